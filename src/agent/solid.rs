@@ -1,0 +1,288 @@
+//! Entities that hold their cells.
+
+use core::hash::BuildHasher;
+
+use bevy::{
+    platform::{collections::HashMap, hash::FixedState},
+    prelude::*,
+};
+use smallvec::SmallVec;
+
+use super::{NavAgent, traffic::Verdict};
+use crate::{
+    NavGrid, NavProfile, PathRequest,
+    grid::{Graph, Lattice, Site},
+    plan::Order,
+    query::nearest_open,
+    sync::Positions,
+};
+
+/// How far a solid that is put on a held or blocked cell looks for a free one.
+const ROOM: u32 = 64;
+
+/// Makes an entity hold its cells, so that no two solids overlap or pass through each other.
+///
+/// Solid agents go from cell centre to cell centre. They queue, walk round or push aside those
+/// that are idle, and back out of dead ends. A group sent to one cell settles around it, and
+/// chasers surround their target. One that has been stuck for five seconds reports
+/// [`PathError::Crowded`](crate::PathError::Crowded), and keeps trying.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilenav::prelude::*;
+/// fn spawn(mut commands: Commands) {
+///     let player = commands.spawn(NavSolid::FIXED).id();
+///     commands.spawn((NavAgent::new(60.0), NavSolid::default(), PathRequest::to(player)));
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[require(Transform, Body)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_tilenav"]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct NavSolid {
+    fixed: bool,
+}
+
+impl NavSolid {
+    /// A solid that is never pushed, such as the player. It need not be an agent.
+    pub const FIXED: Self = Self { fixed: true };
+}
+
+/// What a solid that stands on a cell's centre asks of the traffic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Wish {
+    Step(Site),
+    /// A way back to where it had arrived.
+    Home,
+    /// A free cell nearer to the goal that its group has filled.
+    Gather,
+}
+
+#[derive(Component, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
+pub(crate) struct Body {
+    pub(super) at: Option<Site>,
+    /// Where it has leave to go.
+    pub(super) to: Option<Site>,
+    held: SmallVec<[Site; 4]>,
+    size: u8,
+    pub(super) fixed: bool,
+    pub(super) wish: Option<Wish>,
+    /// Steps to take before it heeds its path again, the next one last.
+    pub(super) errand: Vec<Site>,
+    /// The lowest goes first. Older orders rank lower.
+    pub(super) rank: i64,
+    /// Whether its errand is to get out of another's way, which beats every order.
+    pub(super) yields: bool,
+    /// The order that it is on.
+    ticket: Option<u64>,
+    /// The same for all that have, or last had, the same goal.
+    pub(super) group: u64,
+    pub(super) gathers: bool,
+    /// Whether it can get no nearer to its group's goal.
+    pub(super) settled: bool,
+    pub(super) home: Option<Site>,
+    /// How often it has been pushed from its home.
+    pub(super) displaced: u8,
+    /// The blocked step for which it last looked for a way round.
+    pub(super) tried: Option<Site>,
+    /// The seconds for which it has been refused, and those for which it must let another by.
+    pub(super) stuck: f32,
+    pub(super) rest: f32,
+    /// The round in which it was last dealt with, and how.
+    pub(super) verdict: (u64, Verdict),
+}
+
+impl Body {
+    /// Whether it has nowhere to go.
+    pub(super) fn is_idle(&self) -> bool {
+        self.ticket.is_none()
+            && self.to.is_none()
+            && self.errand.is_empty()
+            && self.home.is_none_or(|home| Some(home) == self.at)
+    }
+
+    /// Takes note of its order, and makes a wish if it has business off its path.
+    pub(super) fn consider(&mut self, order: Option<&Order>, graph: &Graph) -> bool {
+        let ticket = order.map(|order| order.first_ticket);
+        let group = order.map_or(self.group, |order| FixedState::default().hash_one(&order.aim));
+        if core::mem::replace(&mut self.ticket, ticket) != ticket
+            || core::mem::replace(&mut self.group, group) != group
+        {
+            (self.gathers, self.settled, self.group) = (false, false, group);
+            if let Some(ticket) = ticket {
+                (self.home, self.displaced) = (None, 0);
+                self.rank = if self.yields { self.rank } else { ticket as i64 };
+            }
+            if !self.yields {
+                self.errand.clear();
+            }
+        }
+        self.errand.pop_if(|step| Some(*step) == self.at);
+        if self.at.zip(self.errand.last()).is_some_and(|(at, &step)| !graph.allows(at, step)) {
+            self.errand.clear();
+        }
+        if self.errand.is_empty() && core::mem::take(&mut self.yields) {
+            self.rank = ticket.map_or(i64::MAX, |ticket| ticket as i64);
+        }
+        self.wish = match self.errand.last() {
+            Some(&step) => Some(Wish::Step(step)),
+            None if self.gathers && !self.settled => Some(Wish::Gather),
+            None => self.home.filter(|&home| Some(home) != self.at).map(|_| Wish::Home),
+        };
+        self.wish.is_some()
+    }
+
+    pub(super) fn arrive(&mut self, home: Option<Site>) {
+        (self.ticket, self.home, self.rank) = (None, home, i64::MAX);
+        (self.gathers, self.settled, self.stuck) = (false, false, 0.0);
+    }
+}
+
+/// Who holds each cell.
+#[derive(Resource, Default)]
+pub(super) struct Occupancy {
+    holders: HashMap<Site, Entity>,
+    /// Counts the rounds of traffic.
+    pub round: u64,
+}
+
+/// The cells that a body passes over between two sites. A diagonal brushes those beside it.
+pub(super) fn swept(graph: &Graph, from: Site, to: Site) -> impl Iterator<Item = Site> {
+    let step = to.at - from.at;
+    let brushes =
+        graph.lattice != Lattice::Hex && step.abs() == IVec2::ONE && from.floor == to.floor;
+    let sides = [step.with_x(0), step.with_y(0)]
+        .map(|side| from.offset(side))
+        .into_iter()
+        .filter(move |_| brushes);
+    [to].into_iter()
+        .chain(sides)
+        .flat_map(|site| graph.footprint.iter().map(move |&by| site.offset(by)))
+}
+
+impl Occupancy {
+    /// The others that are in the way of a move.
+    pub(super) fn blockers(
+        &self,
+        entity: Entity,
+        graph: &Graph,
+        from: Site,
+        to: Site,
+    ) -> impl Iterator<Item = Entity> {
+        swept(graph, from, to)
+            .filter_map(|site| self.holders.get(&site).copied())
+            .filter(move |&other| other != entity)
+    }
+
+    /// Gives leave for a move that nothing blocks.
+    pub(super) fn claim(
+        &mut self,
+        entity: Entity,
+        body: &mut Body,
+        graph: &Graph,
+        from: Site,
+        to: Site,
+    ) {
+        for site in swept(graph, from, to) {
+            if self.holders.try_insert(site, entity).is_ok() {
+                body.held.push(site);
+            }
+        }
+        body.to = Some(to);
+    }
+
+    fn release(&mut self, body: &mut Body) {
+        for site in body.held.drain(..) {
+            self.holders.remove(&site);
+        }
+        (body.at, body.to) = (None, None);
+    }
+
+    /// Makes it hold `site` and nothing else.
+    pub(super) fn stand(&mut self, entity: Entity, body: &mut Body, graph: &Graph, site: Site) {
+        self.release(body);
+        self.claim(entity, body, graph, site, site);
+        (body.at, body.to, body.size) = (Some(site), None, graph.size);
+    }
+}
+
+pub(super) fn release(
+    removal: On<Remove, NavSolid>,
+    mut bodies: Query<&mut Body>,
+    mut occupancy: ResMut<Occupancy>,
+    mut commands: Commands,
+) {
+    if let Ok(mut body) = bodies.get_mut(removal.entity) {
+        occupancy.release(&mut body);
+    }
+    commands.entity(removal.entity).queue_silenced(|mut entity: EntityWorldMut| {
+        if !entity.contains::<NavSolid>() {
+            entity.remove::<Body>();
+        }
+    });
+}
+
+/// Finds cells for the solids that are new, built over, or were moved by the game.
+pub(super) fn track(
+    (grid, mut occupancy, positions): (Res<NavGrid>, ResMut<Occupancy>, Positions),
+    mut solids: Query<(
+        Entity,
+        &NavSolid,
+        &mut Body,
+        Option<&mut NavAgent>,
+        Option<&PathRequest>,
+        Option<&NavProfile>,
+    )>,
+) {
+    for (entity, solid, mut body, mut agent, request, profile) in &mut solids {
+        let profile = request.and_then(|request| request.profile.as_ref()).or(profile);
+        let (Ok(view), Some((point, floor))) = (grid.view_of(profile), positions.get(entity))
+        else {
+            continue;
+        };
+        let (graph, body) = (&view.graph, &mut *body);
+        let site = grid.layout().site_at(point, floor, graph.size);
+        let undisturbed = agent
+            .as_ref()
+            .is_some_and(|agent| agent.stride.last.abs_diff_eq(point, 1e-3) && !agent.steers_only);
+        let is_placed = body.size == graph.size
+            && body.at.is_some_and(|at| match &agent {
+                Some(_) => {
+                    let within = site.is_some_and(|site| body.held.contains(&site));
+                    (undisturbed || within) && graph.open_node(at).is_some()
+                }
+                None => site == Some(at) && body.held.len() == graph.footprint.len(),
+            });
+        body.fixed = solid.fixed || agent.is_none();
+        if is_placed {
+            continue;
+        }
+        let is_free = |site: Site| occupancy.blockers(entity, graph, site, site).next().is_none();
+        let room = site.and_then(|site| match &agent {
+            Some(_) => {
+                let offset = grid.layout().position(point, floor, graph.size) - site.at.as_vec2();
+                // It walks there in a straight line, so from open ground that must be clear.
+                let from = graph.open_node(site);
+                let in_sight = |room: Site| {
+                    from.is_none_or(|from| graph.line_cost(from, room.at - site.at, 0.0).is_some())
+                };
+                let on_map = graph.shape.node(site).is_some();
+                on_map.then(|| {
+                    nearest_open(graph, site, offset, ROOM, |room| is_free(room) && in_sight(room))
+                })?
+            }
+            None => Some(site),
+        });
+        match room {
+            Some(site) => occupancy.stand(entity, body, graph, site),
+            None => occupancy.release(body),
+        }
+        if let Some(agent) = &mut agent {
+            // It is in motion until it stands on the centre.
+            body.to = body.at;
+            agent.bypass_change_detection().wake();
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! The cells and their place in the world. Nothing here runs in the ECS.
+
+mod ascii;
+mod board;
+mod cell;
+mod edit;
+mod error;
+mod graph;
+mod journal;
+mod lattice;
+mod layout;
+mod line;
+mod links;
+mod profile;
+#[cfg(feature = "serde")]
+mod save;
+mod shape;
+mod tile;
+
+use bevy::{math::Affine2, prelude::*};
+use bevy_ecs_tilemap::map::TilemapType;
+
+pub(crate) use self::{
+    board::{Board, Cover},
+    edit::shape_for,
+    graph::Graph,
+    journal::{Change, Journal, Stamp},
+    lattice::{DIAGONAL, Lattice, STEPS, STRAIGHT, direction, directions, from_tiles, to_tiles},
+    layout::{Frame, Layout, MAX_COORDINATE, Site, Tiling},
+    line::{line, next_step},
+    links::Links,
+    shape::{Bounds, MAX_CELLS, Shape},
+};
+pub use self::{
+    cell::NavCell, edit::NavEdge, error::GridError, lattice::Moves, profile::NavProfile,
+    tile::NavTile,
+};
+use crate::{
+    search::{PathError, Pool},
+    tables::{View, Views},
+};
+
+/// The cells, their place in the world, and the questions that can be asked of them.
+///
+/// The plugin keeps this resource in step with every tilemap that has a
+/// [`NavLayer`](crate::NavLayer). It is also a plain value that needs no `App`:
+///
+/// ```
+/// # use bevy_tilenav::prelude::*;
+/// let mut grid = NavGrid::from_ascii(
+///     "....
+///      .##.
+///      ....",
+/// )?;
+/// grid.set((1, 0), NavTile::cost(9));
+/// let path = grid.find_path((0, 0), (3, 0))?;
+/// assert_eq!(grid.to_ascii([&path]), "****\n*##*\nS9.G\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Resource, Debug)]
+pub struct NavGrid {
+    pub(crate) board: Board,
+    pub(crate) views: Views,
+    pub(crate) pool: Pool,
+    /// The sites whose change the views have yet to see. Empty outside an edit.
+    dirty: Vec<Site>,
+    table_limit: usize,
+    /// Tells this grid from one that replaces it.
+    pub(crate) identity: Stamp,
+}
+
+impl Default for NavGrid {
+    /// A grid with no cells.
+    fn default() -> Self {
+        Self {
+            board: Board::default(),
+            views: Views::default(),
+            pool: Pool::default(),
+            dirty: Vec::new(),
+            table_limit: 256 << 20,
+            identity: Journal::default().now(),
+        }
+    }
+}
+
+impl Clone for NavGrid {
+    /// Copies the cells. The copy builds its own tables.
+    fn clone(&self) -> Self {
+        Self { board: self.board.clone(), table_limit: self.table_limit, ..default() }
+    }
+}
+
+impl NavGrid {
+    /// Open floor, `width` by `height` cells of one world unit, with cell (0, 0) on the origin.
+    ///
+    /// # Errors
+    /// If it is [too large](GridError::TooLarge).
+    pub fn new(width: u32, height: u32) -> Result<Self, GridError> {
+        Self::from_fn(UVec3::new(width, height, 1), |_| NavTile::OPEN)
+    }
+
+    /// As [`new`](Self::new), with `size.z` floors and the tile that `tile` gives for each cell.
+    ///
+    /// # Errors
+    /// If it is [too large](GridError::TooLarge).
+    pub fn from_fn(
+        size: UVec3,
+        mut tile: impl FnMut(NavCell) -> NavTile,
+    ) -> Result<Self, GridError> {
+        let max = size.min(UVec3::splat(1 << 30)).as_ivec3() - 1;
+        let (mut grid, extent) = (Self::default(), Bounds { min: IVec3::ZERO, max });
+        grid.reshape(Tiling::default(), extent, extent)?;
+        for cell in extent.cells() {
+            if let Some(node) = grid.board.node(cell) {
+                grid.board.tiles[node as usize] = tile(cell);
+            }
+        }
+        Ok(grid)
+    }
+
+    /// The same grid with other moves.
+    #[must_use]
+    pub fn with_moves(mut self, moves: Moves) -> Self {
+        self.set_moves(moves);
+        self
+    }
+
+    /// The same cells, laid out as a tilemap of `map_type` would be: `pitch` apart, with the
+    /// centre of cell (0, 0) on `origin`.
+    ///
+    /// # Errors
+    /// If the pitch or the origin is not usable, or the new layout is too large.
+    pub fn with_layout(
+        mut self,
+        map_type: TilemapType,
+        pitch: Vec2,
+        origin: Vec2,
+    ) -> Result<Self, GridError> {
+        let tiling = Tiling { map_type, ..self.layout().tiling };
+        let base = Frame::new(Affine2::from_mat2_translation(tiling.axes(pitch), origin));
+        self.reshape(tiling, self.board.extent, self.board.extent)?;
+        self.board.layout =
+            Layout { tiling, base: base.ok_or(GridError::BadGeometry)?, floors: Vec::new() };
+        Ok(self)
+    }
+
+    /// The moves allowed on square and isometric maps.
+    pub fn moves(&self) -> Moves {
+        self.layout().tiling.moves
+    }
+
+    /// Changes the [`moves`](Self::moves). Every kept path is checked again.
+    pub fn set_moves(&mut self, moves: Moves) {
+        if core::mem::replace(&mut self.board.layout.tiling.moves, moves) != moves {
+            self.views.clear();
+        }
+    }
+
+    /// Whether there is no map.
+    pub fn is_empty(&self) -> bool {
+        self.board.extent.is_empty()
+    }
+
+    /// Every cell of the box around the map, row by row.
+    pub fn cells(&self) -> impl Iterator<Item = NavCell> + use<> {
+        self.board.extent.cells()
+    }
+
+    /// The tile on `cell`, with overrides and obstacles. Cells outside the map are blocked.
+    #[inline]
+    pub fn tile(&self, cell: impl Into<NavCell>) -> NavTile {
+        self.board
+            .node(cell.into())
+            .map_or(NavTile::BLOCKED, |node| self.board.tiles[node as usize])
+    }
+
+    /// Whether a unit with the default profile may stand on `cell`.
+    pub fn is_open(&self, cell: impl Into<NavCell>) -> bool {
+        self.tile(cell).is_open()
+    }
+
+    /// The cell on floor 0 under a world point, if the map has one.
+    pub fn cell_at(&self, point: Vec2) -> Option<NavCell> {
+        self.cell_on_floor(point, 0)
+    }
+
+    /// The cell on `floor` under a world point, if the map has one.
+    pub fn cell_on_floor(&self, point: Vec2, floor: i32) -> Option<NavCell> {
+        let cell = self.layout().tiling.cell(self.layout().site_at(point, floor, 1)?);
+        self.board.extent.holds(cell).then_some(cell)
+    }
+
+    /// The world point at the centre of `cell`.
+    pub fn center(&self, cell: impl Into<NavCell>) -> Vec2 {
+        self.layout().point(self.layout().tiling.site(cell.into()), 1)
+    }
+
+    /// The world points at the four or six corners of `cell`, in order round it.
+    pub fn corners(&self, cell: impl Into<NavCell>) -> impl Iterator<Item = Vec2> + Clone {
+        let site = self.layout().tiling.site(cell.into());
+        let (frame, corners) =
+            (self.layout().frame(site.floor), self.layout().tiling.lattice().corners());
+        corners
+            .iter()
+            .map(move |&corner| frame.to_world.transform_point2(site.at.as_vec2() + corner))
+    }
+
+    /// The four or six cells that share an edge with `cell`, open or not.
+    pub fn neighbours(&self, cell: impl Into<NavCell>) -> impl Iterator<Item = NavCell> {
+        let tiling = self.layout().tiling;
+        let site = tiling.site(cell.into());
+        directions(tiling.lattice().edges()).map(move |dir| tiling.cell(site.offset(STEPS[dir])))
+    }
+
+    /// Builds every table now, for a loading screen: those of the default profile, and of each
+    /// profile and algorithm that has been asked for.
+    ///
+    /// Paths are as cheap without it. The plugin builds the same tables in slices, once searches
+    /// have cost enough to repay them.
+    pub fn build_tables(&mut self) {
+        self.standard_view();
+        self.views.upkeep(None, self.table_limit, &self.pool);
+    }
+
+    /// Builds and mends tables for up to about `budget` work, if searches have cost enough to
+    /// repay it, and returns the work done. The plugin calls this on each frame; the owner of a
+    /// plain grid may.
+    pub fn upkeep(&mut self, budget: u64) -> u64 {
+        self.views.upkeep(Some(budget), self.table_limit, &self.pool)
+    }
+
+    /// The bytes that tables take now.
+    pub fn table_bytes(&self) -> usize {
+        self.views.table_bytes()
+    }
+
+    /// Caps the bytes that the tables of all profiles may take. The default is 256 MiB. A map
+    /// that would pass it gets fewer landmarks, or none.
+    pub fn set_table_limit(&mut self, bytes: usize) {
+        self.table_limit = bytes;
+        self.upkeep(0);
+    }
+
+    pub(crate) fn table_limit(&self) -> usize {
+        self.table_limit
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.board.layout
+    }
+
+    #[inline]
+    pub(crate) fn view(&self, profile: &NavProfile) -> Result<&View, PathError> {
+        self.views.get(&self.board, profile)
+    }
+
+    pub(crate) fn standard_view(&self) -> &View {
+        self.views.standard(&self.board)
+    }
+}

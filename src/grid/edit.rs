@@ -1,0 +1,222 @@
+//! Changes to the cells.
+
+use bevy::reflect::Reflect;
+
+use super::{
+    Bounds, Cover, GridError, NavCell, NavGrid, NavTile, STEPS, STRAIGHT, Shape, Site, Tiling,
+    direction, directions,
+};
+
+/// What stands on the edge between two cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+pub enum NavEdge {
+    /// Nothing.
+    #[default]
+    Open,
+    /// A thin wall.
+    Wall,
+    /// A ledge, which can be crossed from the first cell to the second but not back.
+    OneWay,
+}
+
+impl NavGrid {
+    /// Overrides the tile on `cell`. The override beats the tilemap and outlives it, until
+    /// [`reset`](Self::reset). Outside the map it waits for the map to grow.
+    pub fn set(&mut self, cell: impl Into<NavCell>, tile: NavTile) {
+        self.set_many([(cell.into(), tile)]);
+    }
+
+    /// As [`set`](Self::set), but mends the tables once for all the cells.
+    pub fn set_many(&mut self, tiles: impl IntoIterator<Item = (NavCell, NavTile)>) {
+        for (cell, tile) in tiles {
+            self.cover(cell, |cover| cover.by_hand = Some(tile));
+        }
+        self.commit();
+    }
+
+    /// Removes the override on `cell`.
+    pub fn reset(&mut self, cell: impl Into<NavCell>) {
+        self.cover(cell.into(), |cover| cover.by_hand = None);
+        self.commit();
+    }
+
+    /// Puts a thin wall or a ledge between two cells, or takes it away.
+    ///
+    /// # Errors
+    /// If the cells share no edge.
+    pub fn set_edge(
+        &mut self,
+        from: impl Into<NavCell>,
+        to: impl Into<NavCell>,
+        edge: NavEdge,
+    ) -> Result<(), GridError> {
+        let (from, to, tiling) = (from.into(), to.into(), self.layout().tiling);
+        let (a, b) = (tiling.site(from), tiling.site(to));
+        let dir = direction(b.at - a.at)
+            .filter(|dir| a.floor == b.floor && tiling.lattice().edges() >> dir & 1 == 1)
+            .ok_or(GridError::NotNeighbours(from, to))?;
+        let mut was = [false; 2];
+        let sides = [(from, dir, edge == NavEdge::Wall), (to, dir ^ 4, edge != NavEdge::Open)];
+        for (was, (cell, dir, barred)) in was.iter_mut().zip(sides) {
+            let bars = self.board.bars.remove(&cell).unwrap_or(0);
+            *was = bars >> dir & 1 == 1;
+            let bars = bars & !(1 << dir) | u8::from(barred) << dir;
+            self.board.bars.extend((bars != 0).then_some((cell, bars)));
+        }
+        self.board.ledges += usize::from(edge == NavEdge::OneWay);
+        self.board.ledges -= usize::from(was[0] != was[1]);
+        self.dirty.extend([a, b]);
+        self.commit();
+        Ok(())
+    }
+
+    /// Every thin wall and ledge, as the steps that they bar.
+    pub(crate) fn barred_steps(&self) -> impl Iterator<Item = (NavCell, NavCell)> {
+        let tiling = self.layout().tiling;
+        self.board.bars.iter().flat_map(move |(&cell, &bars)| {
+            directions(bars)
+                .map(move |dir| (cell, tiling.cell(tiling.site(cell).offset(STEPS[dir]))))
+        })
+    }
+
+    /// Links one cell to any other, in that direction: a teleporter, a stair or a ladder.
+    /// Crossing costs what a step of `length` cells onto `to` would.
+    /// [`NavLink`](crate::NavLink) does the same from an entity.
+    ///
+    /// # Errors
+    /// If `length` is zero.
+    pub fn set_link(
+        &mut self,
+        from: impl Into<NavCell>,
+        to: impl Into<NavCell>,
+        length: u16,
+    ) -> Result<(), GridError> {
+        if length == 0 {
+            return Err(GridError::ZeroLength);
+        }
+        self.change_link(from.into(), to.into(), Some(length));
+        Ok(())
+    }
+
+    /// Removes the link from one cell to another, if there is one.
+    pub fn remove_link(&mut self, from: impl Into<NavCell>, to: impl Into<NavCell>) {
+        self.change_link(from.into(), to.into(), None);
+    }
+
+    pub(crate) fn change_link(&mut self, from: NavCell, to: NavCell, length: Option<u16>) {
+        let old = match length {
+            Some(length) => self.board.links.insert((from, to), length),
+            None => self.board.links.remove(&(from, to)),
+        };
+        if let Some((from, to)) = self.board.node(from).zip(self.board.node(to))
+            && old != length
+        {
+            for view in self.views.iter_mut() {
+                view.set_link(from, to, length.map(|length| u32::from(length) * STRAIGHT));
+            }
+        }
+    }
+
+    /// Changes what lies over `cell`. Needs a [`commit`](Self::commit).
+    pub(crate) fn cover(&mut self, cell: NavCell, change: impl FnOnce(&mut Cover)) {
+        let bare = Cover { under: self.tile(cell), by_hand: None, obstacles: 0 };
+        let mut cover = self.board.covers.remove(&cell).unwrap_or(bare);
+        change(&mut cover);
+        if cover.by_hand.is_some() || cover.obstacles > 0 {
+            self.board.covers.insert(cell, cover);
+        }
+        self.show(cell, cover.tile());
+    }
+
+    /// Sets the tile that the tilemap gives for `cell`. Needs a [`commit`](Self::commit).
+    #[inline]
+    pub(crate) fn lay(&mut self, cell: NavCell, tile: NavTile) {
+        let shown = self.board.covers.get_mut(&cell).map_or(tile, |cover| {
+            cover.under = tile;
+            cover.tile()
+        });
+        self.show(cell, shown);
+    }
+
+    #[inline]
+    fn show(&mut self, cell: NavCell, tile: NavTile) {
+        let tile = if self.board.extent.holds(cell) { tile } else { NavTile::BLOCKED };
+        let site = self.layout().tiling.site(cell);
+        if let Some(node) = self.board.shape.node(site)
+            && core::mem::replace(&mut self.board.tiles[node as usize], tile) != tile
+            && !self.is_overhauled()
+        {
+            self.dirty.push(site);
+        }
+    }
+
+    /// Whether so much has changed that making the views anew beats mending them.
+    fn is_overhauled(&self) -> bool {
+        self.dirty.len() > 1024.max(self.board.shape.len() / 32)
+    }
+
+    /// Brings every view up to date.
+    pub(crate) fn commit(&mut self) {
+        if self.is_overhauled() {
+            self.views.clear();
+        }
+        let dirty = core::mem::take(&mut self.dirty);
+        if !dirty.is_empty() {
+            for view in self.views.iter_mut() {
+                view.refresh(&self.board, &dirty);
+            }
+        }
+    }
+
+    /// Makes `extent` the map, and `stored`, which holds it, the cells that there is room for.
+    /// Cells keep their tiles. Needs a [`commit`](Self::commit) if the room stays the same.
+    pub(crate) fn reshape(
+        &mut self,
+        tiling: Tiling,
+        extent: Bounds,
+        stored: Bounds,
+    ) -> Result<(), GridError> {
+        let shape = shape_for(tiling, stored)?;
+        let old = &self.board;
+        if tiling.map_type != old.layout.tiling.map_type || shape != old.shape {
+            let mut tiles = vec![NavTile::BLOCKED; shape.len()];
+            for cell in extent.intersection(old.extent).cells() {
+                if let Some(node) = shape.node(tiling.site(cell)) {
+                    tiles[node as usize] = self.tile(cell);
+                }
+            }
+            if tiling.map_type != old.layout.tiling.map_type {
+                // A direction means another neighbour now.
+                (self.board.bars, self.board.ledges) = Default::default();
+            }
+            (self.board.tiles, self.board.shape, self.board.layout.tiling) = (tiles, shape, tiling);
+            self.views.clear();
+            self.dirty.clear();
+        }
+        self.board.stored = stored;
+        if core::mem::replace(&mut self.board.extent, extent) != extent {
+            let mut covered: Vec<NavCell> = self.board.covers.keys().copied().collect();
+            covered.sort_unstable();
+            for cell in covered {
+                self.cover(cell, |_| {});
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The storage for a box of cells. Shears are monotone, so its corners bound its sites.
+pub(crate) fn shape_for(tiling: Tiling, cells: Bounds) -> Result<Shape, GridError> {
+    if cells.is_empty() {
+        return Ok(Shape::default());
+    }
+    let Bounds { min, max } = cells;
+    let corners = [
+        (min.x, min.y, min.z),
+        (max.x, min.y, min.z),
+        (min.x, max.y, max.z),
+        (max.x, max.y, max.z),
+    ];
+    let sites = corners.map(|(x, y, floor)| tiling.site(NavCell { x, y, floor }));
+    Shape::new(Bounds::around(sites.map(Site::point)))
+}

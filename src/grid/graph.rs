@@ -1,0 +1,264 @@
+//! The cells as one profile sees them: a cost and a byte of legal moves for each node.
+
+use bevy::math::{IVec2, UVec2};
+
+use super::{
+    Board, Change, Lattice, Links, Moves, NavProfile, STEPS, STRAIGHT, Shape, Site, Tiling,
+    directions,
+};
+
+/// All that a search reads. No algorithm knows about profiles, sizes or corner rules.
+#[derive(Clone, Debug)]
+pub(crate) struct Graph {
+    pub shape: Shape,
+    pub tiling: Tiling,
+    pub lattice: Lattice,
+    pub lengths: [u32; 8],
+    /// See [`Lattice::shadows`].
+    pub shadows: Box<[[u8; 256]; 8]>,
+    pub size: u8,
+    pub footprint: Vec<IVec2>,
+    /// The price of entering each node, or 0 if it is blocked.
+    pub cost: Vec<u8>,
+    pub moves: Vec<u8>,
+    /// The directions that thin walls bar. Empty while there are none.
+    pub bars: Vec<u8>,
+    pub links: Links,
+    /// Whether some edge can be crossed in one direction only.
+    pub ledges: bool,
+    /// The lowest cost of an open node.
+    pub cheapest: u8,
+    /// How many nodes have each cost.
+    census: Box<[u32; 256]>,
+}
+
+impl Graph {
+    pub(crate) fn new(board: &Board, profile: &NavProfile) -> Self {
+        let (shape, tiling) = (board.shape, board.layout.tiling);
+        let lattice = tiling.lattice();
+        let mut graph = Self {
+            shape,
+            tiling,
+            lattice,
+            lengths: lattice.lengths(),
+            shadows: lattice.shadows(),
+            size: profile.width(),
+            footprint: lattice.footprint(UVec2::splat(profile.width().into())).collect(),
+            cost: board.tiles.iter().map(|&tile| profile.price(tile)).collect(),
+            moves: Vec::new(),
+            bars: Vec::new(),
+            links: Links::default(),
+            ledges: board.ledges > 0,
+            cheapest: 1,
+            census: Box::new([0; 256]),
+        };
+        if graph.size > 1 {
+            let under = graph.cost.clone();
+            for node in (0..shape.len()).filter(|&node| under[node] != 0) {
+                graph.cost[node] = graph.dearest(node as u32, |part| under[part as usize]);
+            }
+        }
+        for &cost in &graph.cost {
+            graph.census[usize::from(cost)] += 1;
+        }
+        graph.moves = graph.all_moves();
+        graph.find_cheapest();
+        for &cell in board.bars.keys() {
+            graph.refresh(board, profile, tiling.site(cell), |_| {});
+        }
+        for (&(from, to), &length) in &board.links {
+            if let Some((from, to)) = board.node(from).zip(board.node(to)) {
+                graph.links.set(from, to, Some(u32::from(length) * STRAIGHT));
+            }
+        }
+        graph
+    }
+
+    /// The moves of every node before thin walls, in a form that vectorises.
+    fn all_moves(&self) -> Vec<u8> {
+        let mut moves = vec![0; self.cost.len()];
+        let margin = self.shape.width as usize + 1;
+        let Some(inner) = moves.get_mut(margin..self.cost.len().saturating_sub(margin)) else {
+            return moves;
+        };
+        for dir in 0..8 {
+            let beside = &self.cost[self.shape.step(margin as u32, dir) as usize..];
+            for (mask, &cost) in inner.iter_mut().zip(beside) {
+                *mask |= u8::from(cost != 0) << dir;
+            }
+        }
+        for (mask, &cost) in inner.iter_mut().zip(&self.cost[margin..]) {
+            *mask = if cost == 0 { 0 } else { legal(self.lattice, *mask, u8::MAX, u8::MAX) };
+        }
+        moves
+    }
+
+    /// The highest price under a body on `node`, or 0 if any part is blocked.
+    fn dearest(&self, node: u32, price: impl Fn(u32) -> u8) -> u8 {
+        let site = self.shape.site(node);
+        let mut parts = self.footprint.iter().map(|&by| self.shape.node(site.offset(by)));
+        parts
+            .try_fold(0, |most, part| Some(price(part?)).filter(|&p| p != 0).map(|p| p.max(most)))
+            .unwrap_or(0)
+    }
+
+    /// The moves from `node`, were only the nodes that `open` accepts open.
+    pub(crate) fn moves_among(&self, node: u32, open: impl Fn(u32) -> bool) -> u8 {
+        if !open(node) {
+            return 0;
+        }
+        let beside = |dir: usize| self.shape.step(node, dir);
+        let around = (0..8).fold(0, |mask, dir| mask | u8::from(open(beside(dir))) << dir);
+        if self.bars.is_empty() {
+            return legal(self.lattice, around, u8::MAX, u8::MAX);
+        }
+        let free = |node: u32, dir: usize| self.bars[node as usize] >> (dir & 7) & 1 == 0;
+        // A diagonal passes a thin wall if one of the two ways round its corner does.
+        let way = |turn: usize| {
+            (0..8).fold(0, |mask, dir| {
+                let (first, second) = (dir + turn, dir + 8 - turn);
+                let passes = match self.lattice.edges() >> dir & 1 {
+                    1 => free(node, dir),
+                    _ => free(node, first) && free(beside(first), second),
+                };
+                mask | u8::from(passes) << dir
+            })
+        };
+        legal(self.lattice, around, way(7), way(1))
+    }
+
+    /// Reads `site` from the board again. Reports each node whose cost or moves changed.
+    pub(crate) fn refresh(
+        &mut self,
+        board: &Board,
+        profile: &NavProfile,
+        site: Site,
+        mut changed: impl FnMut(Change),
+    ) {
+        let (shape, reach) = (self.shape, i32::from(self.size) - 1);
+        self.ledges = board.ledges > 0;
+        if !board.bars.is_empty() {
+            self.bars.resize(shape.len(), 0);
+        }
+        for node in shape.square(site, reach) {
+            let mut cost = self.dearest(node, |part| profile.price(board.tiles[part as usize]));
+            if !self.bars.is_empty() {
+                let (bars, split) = self.bars_under(board, node);
+                self.bars[node as usize] = bars;
+                cost = if split { 0 } else { cost };
+            }
+            let old = core::mem::replace(&mut self.cost[node as usize], cost);
+            if old != cost {
+                self.census[usize::from(old)] -= 1;
+                self.census[usize::from(cost)] += 1;
+                self.find_cheapest();
+                let eased = cost.wrapping_sub(1) < old.wrapping_sub(1);
+                changed(Change { node, eased, repriced: true });
+            }
+        }
+        for node in shape.square(site, reach + 1) {
+            let moves = self.moves_among(node, |node| self.is_open(node));
+            let old = core::mem::replace(&mut self.moves[node as usize], moves);
+            if old != moves {
+                changed(Change { node, eased: moves & !old != 0, repriced: false });
+            }
+        }
+    }
+
+    /// The directions barred to a body on `node`, and whether a thin wall runs through it.
+    fn bars_under(&self, board: &Board, node: u32) -> (u8, bool) {
+        let site = self.shape.site(node);
+        self.footprint.iter().fold((0, false), |(all, split), &by| {
+            let bars = board.bars.get(&self.tiling.cell(site.offset(by))).copied().unwrap_or(0);
+            let inside = directions(bars).any(|dir| self.footprint.contains(&(by + STEPS[dir])));
+            (all | bars, split || inside)
+        })
+    }
+
+    fn find_cheapest(&mut self) {
+        self.cheapest = (1..=255).find(|&cost| self.census[usize::from(cost)] > 0).unwrap_or(1);
+    }
+
+    pub(crate) fn open_count(&self) -> usize {
+        self.cost.len() - self.census[0] as usize
+    }
+
+    #[inline]
+    pub(crate) fn is_open(&self, node: u32) -> bool {
+        self.cost[node as usize] != 0
+    }
+
+    /// The node of `site`, if it is open.
+    #[inline]
+    pub(crate) fn open_node(&self, site: Site) -> Option<u32> {
+        self.shape.node(site).filter(|&node| self.is_open(node))
+    }
+
+    /// The price of entering `node` by a step of `length`.
+    #[inline]
+    pub(crate) fn price(&self, node: u32, length: u32) -> u64 {
+        u64::from(self.cost[node as usize]) * u64::from(length)
+    }
+
+    /// Whether a way there may have no way back.
+    pub(crate) fn is_directed(&self) -> bool {
+        self.ledges || self.links.has_one_way()
+    }
+
+    /// The directions from which `node` can be entered.
+    #[inline]
+    pub(crate) fn arrivals(&self, node: u32) -> u8 {
+        if !self.ledges || !self.is_open(node) {
+            return self.moves[node as usize];
+        }
+        (0..8).fold(0, |mask, dir| {
+            mask | (self.moves[self.shape.step(node, dir) as usize] >> (dir ^ 4) & 1) << dir
+        })
+    }
+
+    /// Visits each node one move after `node`, with the length of the move.
+    #[inline]
+    pub(crate) fn successors(&self, node: u32, visit: impl FnMut(u32, u32)) {
+        self.visit(node, self.moves[node as usize], self.links.leaving(node), visit);
+    }
+
+    /// Visits each node one move before `node`, with the length of the move.
+    #[inline]
+    pub(crate) fn predecessors(&self, node: u32, visit: impl FnMut(u32, u32)) {
+        self.visit(node, self.arrivals(node), self.links.entering(node), visit);
+    }
+
+    /// Visits each node one move before or after `node`.
+    #[inline]
+    pub(crate) fn neighbours(&self, node: u32, mut visit: impl FnMut(u32, u32)) {
+        let either = self.moves[node as usize] | self.arrivals(node);
+        self.visit(node, either, self.links.leaving(node), &mut visit);
+        self.visit(node, 0, self.links.entering(node), visit);
+    }
+
+    #[inline]
+    fn visit(&self, node: u32, moves: u8, links: &[(u32, u32)], mut visit: impl FnMut(u32, u32)) {
+        for dir in directions(moves) {
+            visit(self.shape.step(node, dir), self.lengths[dir]);
+        }
+        for &(other, length) in links {
+            if self.is_open(node) && self.is_open(other) {
+                visit(other, length);
+            }
+        }
+    }
+}
+
+/// The one rule set. `open` holds the open neighbours; `right` and `left` hold the directions
+/// that no thin wall bars when a diagonal is taken round that side of its corner.
+#[inline]
+fn legal(lattice: Lattice, open: u8, right: u8, left: u8) -> u8 {
+    let (by_right, by_left) = (open.rotate_left(1) & right, open.rotate_right(1) & left);
+    let diagonals = match lattice {
+        Lattice::Hex | Lattice::Square(Moves::Four) => 0,
+        Lattice::Square(Moves::Eight) => by_right & by_left,
+        Lattice::Square(Moves::EightPastCorners) => by_right | by_left,
+        Lattice::Square(Moves::EightThroughCorners) => right | left,
+    };
+    open & (lattice.edges() & right | !lattice.edges() & diagonals)
+}

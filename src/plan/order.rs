@@ -1,0 +1,79 @@
+//! What the plugin remembers of a request.
+
+use bevy::prelude::*;
+
+use crate::{
+    grid::{Bounds, Site, Stamp},
+    search::{Aim, DStarLite},
+};
+
+/// Why an order needs a search, the least pressing first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reason {
+    /// It was answered, and an equal request has been inserted.
+    Repeated,
+    /// Something got cheaper, so there may be a better answer.
+    Hopeful,
+    /// The target has moved.
+    Moved,
+    /// It has no path, or its path is blocked or misstates its cost.
+    #[default]
+    Needed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Stage {
+    #[default]
+    Answered,
+    /// In the queue that is served as budget allows.
+    Deferred,
+    Queued,
+    /// Its search goes on in the next frame.
+    Suspended,
+}
+
+#[derive(Component, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
+pub(crate) struct Order {
+    /// Matches the queue entry or the search that may answer it.
+    pub ticket: u64,
+    /// The ticket that it had when its request was inserted.
+    pub first_ticket: u64,
+    pub stage: Stage,
+    pub reason: Reason,
+    /// Whether it is kept true after its answer.
+    pub standing: bool,
+    /// Whether its ends are looked up on every frame.
+    pub follows: bool,
+    /// Whether a goal is an entity that may move, so that arriving does not end the order.
+    pub chases: bool,
+    /// Whether the game chose the path, so that a shorter one is no reason to leave it.
+    pub handed: bool,
+    /// Whether `PathFound` has fired.
+    pub announced: bool,
+    /// The tick before which it is not searched again merely in hope.
+    pub rest_until: u64,
+    /// The ends of its last search, and the moment up to which the answer has been checked.
+    pub start: Site,
+    pub aim: Aim,
+    pub stamp: Stamp,
+    /// A box that holds its path.
+    pub bounds: Bounds,
+    pub kept: Option<Box<DStarLite>>,
+}
+
+impl Order {
+    /// Whether its path may be blocked somewhere ahead.
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        self.stage != Stage::Answered && self.reason == Reason::Needed
+    }
+
+    /// Whether a search is due that may well give another path.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.stage != Stage::Answered && self.reason >= Reason::Moved
+    }
+
+    pub(crate) fn is_suspended(&self) -> bool {
+        self.stage == Stage::Suspended
+    }
+}

@@ -1,0 +1,158 @@
+//! Finds the standing orders and the agents that an edit affects.
+
+use bevy::prelude::*;
+
+use super::{
+    NavStatus, Order, Queue, Reason,
+    answer::{AskerItem, Orders},
+};
+use crate::{
+    NavAgent, NavGrid, NavPath,
+    grid::{Bounds, Graph, Stamp},
+    tables::View,
+};
+
+/// Edits are gathered into at most this many boxes.
+const MOST_BOXES: usize = 24;
+
+/// The moment of each view at the last watch.
+#[derive(Resource, Default)]
+pub(crate) struct Seen(Vec<Stamp>);
+
+/// Where one view has changed.
+struct Edits {
+    changed: Vec<Bounds>,
+    eased: Vec<Bounds>,
+}
+
+impl Edits {
+    fn since(view: &View, stamp: Stamp) -> Option<Self> {
+        let changes = view.journal.since(stamp)?;
+        let at = |node: u32| view.graph.shape.site(node).point();
+        Some(Self {
+            eased: boxes(
+                changes.clone().filter(|change| change.eased).map(|change| at(change.node)),
+            ),
+            changed: boxes(changes.map(|change| at(change.node))),
+        })
+    }
+
+    fn anywhere(view: &View) -> Self {
+        Self { changed: vec![Bounds::ALL], eased: vec![view.graph.shape.bounds] }
+    }
+
+    fn touch(&self, bounds: Bounds) -> bool {
+        self.changed.iter().any(|edit| !edit.intersection(bounds).is_empty())
+    }
+}
+
+/// A few boxes that hold `points` and their neighbours, each as tight as that allows.
+fn boxes(points: impl Iterator<Item = IVec3>) -> Vec<Bounds> {
+    let margin = IVec3::new(1, 1, 0);
+    let mut boxes: Vec<Bounds> =
+        points.map(|at| Bounds { min: at - margin, max: at + margin }).collect();
+    for shift in 3..30 {
+        let block =
+            |edit: &Bounds| (edit.min.z >> (shift / 8), edit.min.y >> shift, edit.min.x >> shift);
+        boxes.sort_unstable_by_key(block);
+        let groups = boxes.chunk_by(|a, b| block(a) == block(b));
+        boxes =
+            groups.map(|group| group.iter().copied().fold(Bounds::EMPTY, Bounds::union)).collect();
+        if boxes.len() <= MOST_BOXES {
+            break;
+        }
+    }
+    boxes
+}
+
+pub(crate) fn watch_edits(
+    (grid, mut seen, mut queue): (Res<NavGrid>, ResMut<Seen>, ResMut<Queue>),
+    mut orders: Orders,
+    mut idle: Query<&mut NavAgent, Without<Order>>,
+) {
+    let now = || grid.views.iter().map(|view| view.journal.now());
+    if !core::mem::take(&mut queue.unchecked) && now().eq(seen.0.iter().copied()) {
+        return;
+    }
+    let edited: Vec<(&View, Edits)> = (grid.views.iter())
+        .filter_map(|view| {
+            Some((view, seen.0.iter().find_map(|&stamp| Edits::since(view, stamp))?))
+        })
+        .collect();
+    for mut asker in &mut orders {
+        if asker.path.is_none() {
+            asker.wake();
+        }
+        if !asker.order.standing {
+            continue;
+        }
+        let stamp = asker.order.stamp;
+        if let Some((view, edits)) =
+            edited.iter().find(|(view, _)| view.journal.now().same_nodes(stamp))
+        {
+            review(&mut asker, view, edits, &mut queue);
+        } else if let Ok(view) = grid.view_of(asker.profile())
+            && view.journal.now() != stamp
+        {
+            review(&mut asker, view, &Edits::anywhere(view), &mut queue);
+        }
+    }
+    // Any of them may have been built over.
+    for mut agent in &mut idle {
+        agent.bypass_change_detection().wake();
+    }
+    seen.0 = now().collect();
+}
+
+fn review(asker: &mut AskerItem, view: &View, edits: &Edits, queue: &mut Queue) {
+    asker.order.stamp = view.journal.now();
+    let (entity, order) = (asker.entity, &mut *asker.order);
+    let Some(path) = &asker.path else {
+        // A way that opens may end a failure, or let a chaser that stopped short go on.
+        let fell_short = match *asker.status {
+            NavStatus::Failed(_) => true,
+            NavStatus::Arrived => order.aim.reached(&view.graph, order.start).is_none(),
+            NavStatus::Pending | NavStatus::Ready => false,
+        };
+        if fell_short && !edits.eased.is_empty() {
+            queue.defer(entity, order, Reason::Hopeful);
+        }
+        return;
+    };
+    if edits.touch(order.bounds) && !holds(&view.graph, path, |leg| edits.touch(leg)) {
+        queue.push(entity, order, Reason::Needed);
+        asker.wake();
+    } else if !order.handed
+        && edits.eased.iter().any(|&edit| may_shorten(&view.graph, path, order, edit))
+    {
+        queue.defer(entity, order, Reason::Hopeful);
+    }
+}
+
+/// Whether the legs ahead that `suspect` picks out can still be walked at the cost that the path
+/// states.
+pub(super) fn holds(graph: &Graph, path: &NavPath, suspect: impl Fn(Bounds) -> bool) -> bool {
+    let mut legs = path.turns[path.passed().saturating_sub(1)..].windows(2);
+    (path.tiling, path.size) == (graph.tiling, graph.size)
+        && graph.open_node(path.last().site).is_some()
+        && legs.all(|leg| {
+            !suspect(Bounds::around([leg[0].site.point(), leg[1].site.point()]))
+                || graph.leg_cost(leg[0].site, leg[1].site, leg[1].link, path.radius)
+                    == Some(leg[1].cost - leg[0].cost)
+        })
+}
+
+/// Whether a way through `edit` could be cheaper than what is left of `path`.
+fn may_shorten(graph: &Graph, path: &NavPath, order: &Order, edit: Bounds) -> bool {
+    let (from, to) = (&path.turns[path.passed().saturating_sub(1)], path.last());
+    let distance = |at: IVec3| {
+        let gap = (edit.min - at).max(at - edit.max).max(IVec3::ZERO).truncate();
+        // Along a hex lattice's short diagonal, which is the least that any signs could make it.
+        graph.lattice.distance(gap * IVec2::new(1, -1)) * u64::from(graph.cheapest)
+    };
+    let one_end = !path.partial && order.aim.is_one_cell();
+    let onward = if one_end { distance(to.site.point()) } else { 0 };
+    path.partial
+        || !graph.links.is_empty()
+        || distance(from.site.point()) + onward < to.cost - from.cost
+}

@@ -1,0 +1,118 @@
+//! The plugin, its system sets and its settings.
+
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
+
+use crate::{
+    Moves, NavAgent, NavFloor, NavGrid, NavLayer, NavLink, NavObstacle, NavPath, NavProfile,
+    NavSeparation, NavSolid, NavStatus, NavTile, PathRequest, agent, plan, sync,
+};
+
+/// Keeps the [`NavGrid`] in step with the tilemaps, answers each [`PathRequest`], and moves each
+/// [`NavAgent`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilenav::prelude::*;
+/// App::new().add_plugins(TileNavPlugin::default());
+/// // Or on the fixed timestep, with no diagonals:
+/// App::new().add_plugins(TileNavPlugin::new(FixedUpdate).with_moves(Moves::Four));
+/// ```
+#[derive(Clone, Debug)]
+pub struct TileNavPlugin {
+    schedule: InternedScheduleLabel,
+    moves: Option<Moves>,
+}
+
+impl Default for TileNavPlugin {
+    /// Runs in `PostUpdate`, before transforms are propagated.
+    fn default() -> Self {
+        Self::new(PostUpdate)
+    }
+}
+
+impl TileNavPlugin {
+    /// Runs in `schedule`.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: schedule.intern(), moves: None }
+    }
+
+    /// Sets the grid's [moves](NavGrid::set_moves).
+    #[must_use]
+    pub fn with_moves(self, moves: Moves) -> Self {
+        Self { moves: Some(moves), ..self }
+    }
+}
+
+/// The plugin's stages, chained in this order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NavSystems {
+    /// Copies changes to tiles, obstacles and links into the grid.
+    Sync,
+    /// Answers requests, and builds tables.
+    Plan,
+    /// Moves agents.
+    Move,
+}
+
+/// The plugin's settings. They may change at any time.
+#[derive(Resource, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct NavSettings {
+    /// The search work that one frame may do, where 1 is about one expansion of plain A*. It is
+    /// work and not time, so the same inputs give the same paths on the same ticks on any machine.
+    pub budget: u64,
+    /// How many searches may run side by side, from 1 to 256. Like the budget it affects on which
+    /// tick a request is answered; the number of threads does not.
+    pub workers: usize,
+    /// The world point whose cell is (0, 0). Without it, that is the first tile of the tilemap
+    /// nearest to the world's origin when the map first appears.
+    pub origin: Option<Vec2>,
+}
+
+impl Default for NavSettings {
+    fn default() -> Self {
+        Self { budget: 80_000, workers: 4, origin: None }
+    }
+}
+
+impl Plugin for TileNavPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<NavGrid>()
+            .init_resource::<NavSettings>()
+            .init_resource::<Time>()
+            .register_type::<NavSettings>()
+            .register_type::<NavLayer>()
+            .register_type::<NavTile>()
+            .register_type::<NavFloor>()
+            .register_type::<NavObstacle>()
+            .register_type::<NavLink>()
+            .register_type::<NavProfile>()
+            .register_type::<PathRequest>()
+            .register_type::<NavStatus>()
+            .register_type::<NavPath>()
+            .register_type::<NavAgent>()
+            .register_type::<NavSolid>()
+            .register_type::<NavSeparation>()
+            .configure_sets(
+                self.schedule,
+                (NavSystems::Sync, NavSystems::Plan, NavSystems::Move)
+                    .chain()
+                    .before(TransformSystems::Propagate),
+            );
+        if let Some(moves) = self.moves {
+            app.world_mut().resource_mut::<NavGrid>().set_moves(moves);
+        }
+        sync::build(app, self.schedule);
+        plan::build(app, self.schedule);
+        agent::build(app, self.schedule);
+        app.insert_resource(RunsIn(self.schedule));
+    }
+}
+
+/// The schedule that the plugin was given.
+#[derive(Resource)]
+pub(crate) struct RunsIn(pub InternedScheduleLabel);

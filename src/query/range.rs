@@ -1,0 +1,134 @@
+//! Every cell within a movement budget.
+
+use bevy::{math::IVec2, platform::collections::HashMap};
+
+use crate::{
+    grid::{NavCell, NavGrid, NavProfile, Site, from_tiles, to_tiles},
+    search::{
+        Aim, Algorithm, Avoiding, BY_LINK, Detour, NavPath, Options, PathError, Question, Turn,
+        best_first, push_turn,
+    },
+};
+
+/// The cells that a unit can reach within a budget, each with its cost and its path.
+///
+/// ```
+/// # use bevy_tilenav::prelude::*;
+/// let grid = NavGrid::from_ascii("..3.")?;
+/// let range = grid.range((0, 0), 4.0, &NavProfile::default(), &[])?;
+/// assert_eq!(range.cost((2, 0)), Some(4.0));
+/// assert_eq!(range.path_to((3, 0)), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct NavRange {
+    /// Cheapest first, each with the place in this list of the one before it.
+    reached: Vec<(Turn, usize)>,
+    places: HashMap<Site, usize>,
+    /// The path to the start, as a pattern for the others.
+    stay: NavPath,
+}
+
+impl NavRange {
+    /// Each cell with its cost, cheapest first. The first is the start.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = (NavCell, f32)> {
+        self.reached.iter().map(|(turn, _)| (self.stay.tiling.cell(turn.site), to_tiles(turn.cost)))
+    }
+
+    /// The cost of reaching `cell`, if it is in range.
+    pub fn cost(&self, cell: impl Into<NavCell>) -> Option<f32> {
+        let place = self.places.get(&self.stay.tiling.site(cell.into()))?;
+        Some(to_tiles(self.reached[*place].0.cost))
+    }
+
+    /// The cheapest path to `cell`, if it is in range.
+    pub fn path_to(&self, cell: impl Into<NavCell>) -> Option<NavPath> {
+        let last = *self.places.get(&self.stay.tiling.site(cell.into()))?;
+        let back =
+            core::iter::successors(Some(last), |&place| (place > 0).then(|| self.reached[place].1));
+        let mut turns = Vec::new();
+        for place in back.collect::<Vec<_>>().into_iter().rev() {
+            push_turn(self.stay.tiling.lattice(), &mut turns, self.reached[place].0);
+        }
+        Some(NavPath { turns: turns.into(), ..self.stay.clone() })
+    }
+}
+
+impl NavGrid {
+    /// Every cell that a unit of `profile` can reach from `start` at a cost of `budget` or less,
+    /// without entering `avoid`.
+    ///
+    /// # Errors
+    /// If the start is blocked or outside the map, or the budget is negative or NaN.
+    pub fn range(
+        &self,
+        start: impl Into<NavCell>,
+        budget: f32,
+        profile: &NavProfile,
+        avoid: &[NavCell],
+    ) -> Result<NavRange, PathError> {
+        let (view, options) =
+            (self.view(profile)?, Options { max_cost: Some(budget), ..Options::default() });
+        let (graph, limit) = (&view.graph, from_tiles(budget));
+        let question = Question {
+            start: graph.tiling.site(start.into()),
+            aim: &Aim::default(),
+            options: &options,
+        };
+        options.check()?;
+        let start = question.start_node(view)?;
+        let stay = NavPath { algorithm: Algorithm::Dijkstra, ..question.stay(view, Some(0)) };
+        let mut range = NavRange { reached: Vec::new(), places: HashMap::new(), stay };
+        let mut scratch = self.pool.take(graph.shape.len());
+        scratch.seed(start, 0);
+        let moves = Avoiding(graph, &Detour::new(graph, avoid, start));
+        best_first(&mut scratch, &moves, &(), u64::MAX, |scratch, node, cost| {
+            if cost <= limit {
+                let (site, visit) = (graph.shape.site(node), scratch.visit(node));
+                range.places.insert(site, range.reached.len());
+                let before = range.places[&graph.shape.site(visit.parent)];
+                range.reached.push((Turn { site, cost, link: visit.arrival == BY_LINK }, before));
+            }
+            cost > limit
+        });
+        self.pool.give(scratch);
+        Ok(range)
+    }
+
+    /// A cell that a unit of `profile` can reach from `start`, each as likely as any other.
+    /// `below(n)` is the game's random source: it returns a number from 0 to `n - 1`.
+    ///
+    /// For one nearby, pick from a [`range`](Self::range).
+    ///
+    /// # Errors
+    /// If the start is blocked or outside the map.
+    pub fn random_reachable(
+        &self,
+        start: impl Into<NavCell>,
+        profile: &NavProfile,
+        mut below: impl FnMut(usize) -> usize,
+    ) -> Result<NavCell, PathError> {
+        let (start, view) = (start.into(), self.view(profile)?);
+        let graph = &view.graph;
+        let mut pick = |count: usize| below(count) % count;
+        if let Some(node) =
+            graph.open_node(graph.tiling.site(start)).filter(|_| !graph.is_directed())
+        {
+            let region = view.regions.of(graph, node);
+            let chunks: Vec<_> = view.regions.chunks_of(graph, region).collect();
+            // Throwing darts at the region's chunks nearly always hits, and costs no search.
+            for _ in 0..256 {
+                let chunk = chunks[pick(chunks.len())];
+                let spot = chunk.min + IVec2::new(pick(32) as i32, pick(32) as i32);
+                let node = spot.cmplt(chunk.max).all().then(|| graph.shape.node_at(spot));
+                if let Some(node) = node
+                    .filter(|&node| graph.is_open(node) && view.regions.of(graph, node) == region)
+                {
+                    return Ok(self.board.cell(node));
+                }
+            }
+        }
+        let all = self.range(start, f32::INFINITY, profile, &[])?;
+        Ok(graph.tiling.cell(all.reached[pick(all.reached.len())].0.site))
+    }
+}

@@ -1,0 +1,120 @@
+//! A search that is run a step at a time, and can be looked into.
+
+use crate::{
+    grid::{NavCell, NavGrid, Site, Stamp, to_tiles},
+    request::{NavPlace, PathRequest},
+    search::{Aim, Answer, Begun, Job, NavPath, PathError, Question, Scratch},
+};
+
+/// What a [`NavSearch`] knows of one cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SearchNode {
+    /// The cell.
+    pub cell: NavCell,
+    /// The cell that it was reached from.
+    pub parent: NavCell,
+    /// The cost of the best way to it so far.
+    pub g: f32,
+    /// The estimate of the cost from it to the goal.
+    pub h: f32,
+    /// Whether it has been expanded, or is still on the open list.
+    pub closed: bool,
+}
+
+/// A search that is run a step at a time, for tools that show one at work. It is the same
+/// pausing that spreads requests over frames, so other searches pay nothing for it.
+///
+/// ```
+/// # use bevy_tilenav::prelude::*;
+/// # use bevy_tilenav::NavSearch;
+/// let grid = NavGrid::from_ascii("....\n.##.\n....")?;
+/// let mut search = NavSearch::new((0, 0), PathRequest::to((3, 2)).algorithm(Algorithm::AStar));
+/// while search.step(&grid, 1).is_none() {
+///     let open = search.nodes(&grid).filter(|node| !node.closed).count();
+///     println!("{open} open");
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct NavSearch {
+    start: NavPlace,
+    request: PathRequest,
+    scratch: Scratch,
+    running: Option<(Site, Aim, Job)>,
+    answer: Option<Answer>,
+    stamp: Stamp,
+}
+
+impl NavSearch {
+    /// A search that has not begun, with the arguments of [`NavGrid::find_path`].
+    pub fn new(start: impl Into<NavPlace>, goal: impl Into<PathRequest>) -> Self {
+        let (start, request) = (start.into(), goal.into());
+        Self {
+            start,
+            request,
+            scratch: Scratch::default(),
+            running: None,
+            answer: None,
+            stamp: Stamp::default(),
+        }
+    }
+
+    /// Does about `work` more, where 1 is one expansion of A*, and gives the answer once there
+    /// is one. It starts again if the grid has changed.
+    pub fn step(&mut self, grid: &NavGrid, work: u64) -> Option<&Result<NavPath, PathError>> {
+        if let Err(error) = self.try_step(grid, work) {
+            self.answer = Some(Err(error));
+        }
+        self.answer.as_ref()
+    }
+
+    fn try_step(&mut self, grid: &NavGrid, work: u64) -> Result<(), PathError> {
+        let (view, options) = (grid.view_of(self.request.profile.as_ref())?, &self.request.options);
+        let stuck = self.running.as_ref().is_some_and(|running| !running.2.can_resume(view));
+        if core::mem::replace(&mut self.stamp, view.journal.now()) != view.journal.now() || stuck {
+            (self.running, self.answer) = (None, None);
+            self.scratch.reset(view.graph.shape.len());
+            let (_, start, aim) = grid.resolve(self.start, &self.request)?;
+            match Job::begin(
+                view,
+                Question { start, aim: &aim, options },
+                &mut self.scratch,
+                &mut None,
+            )? {
+                Begun::Answered(path) => self.answer = Some(Ok(path)),
+                Begun::Searching(job) => self.running = Some((start, aim, job)),
+            }
+        }
+        if let Some((start, aim, job)) = self.running.as_mut().filter(|_| self.answer.is_none()) {
+            let until = self.scratch.work.saturating_add(work);
+            self.answer = job.advance(
+                view,
+                Question { start: *start, aim, options },
+                &mut self.scratch,
+                until,
+            );
+        }
+        Ok(())
+    }
+
+    /// The cells on the open and closed lists, those of a bidirectional search's far half too.
+    /// D* Lite and fields keep no such lists.
+    pub fn nodes<'a>(&'a self, grid: &'a NavGrid) -> impl Iterator<Item = SearchNode> {
+        let view = grid.view_of(self.request.profile.as_ref()).ok();
+        let current =
+            view.filter(|view| view.journal.now() == self.stamp).zip(self.running.as_ref());
+        current.into_iter().flat_map(move |(view, (_, _, job))| {
+            let halves = [Some(&self.scratch), self.scratch.twin.as_deref()];
+            halves.into_iter().flatten().flat_map(move |half| {
+                half.touched.iter().map(move |&node| SearchNode {
+                    cell: grid.board.cell(node),
+                    parent: grid.board.cell(half.visit(node).parent),
+                    g: to_tiles(half.visit(node).cost),
+                    h: to_tiles(job.course.estimate(view, node)),
+                    closed: half.is_closed(node),
+                })
+            })
+        })
+    }
+}

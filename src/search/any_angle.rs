@@ -1,0 +1,86 @@
+//! Paths at any angle: Theta*, and smoothing by line of sight.
+
+use super::{Avoiding, BY_LINE, BY_LINK, Detour, Estimate, Expand, Frontier, Turn, Visit};
+use crate::grid::{Graph, STEPS, Site, directions, line};
+
+/// Decides which straight lines a body may take.
+#[derive(Clone, Copy)]
+pub(crate) struct AnyAngle<'a> {
+    pub graph: &'a Graph,
+    pub detour: &'a Detour,
+    pub radius: f32,
+}
+
+impl AnyAngle<'_> {
+    fn cost(&self, from: Site, to: Site) -> Option<u64> {
+        let (node, delta) = (self.graph.shape.node(from)?, to.at - from.at);
+        let cost = self.graph.line_cost(node, delta, self.radius)?;
+        self.detour.allows(self.graph, node, delta).then_some(cost)
+    }
+
+    /// Replaces runs of `turns` by straight lines that cost no more. Returns the work done.
+    pub(crate) fn smooth(&self, turns: &mut Vec<Turn>) -> u64 {
+        // A line may end part of the way along a leg, so every cell is a candidate.
+        let mut cells = vec![turns[0]];
+        for leg in turns.windows(2) {
+            let (mut turn, delta) = (leg[0], leg[1].site.at - leg[0].site.at);
+            if !leg[1].link && self.graph.lattice.is_aligned(delta) {
+                for dir in line(self.graph.lattice, delta) {
+                    let site = turn.site.offset(STEPS[dir]);
+                    let step = self.graph.leg_cost(turn.site, site, false, 0.0).unwrap_or(0);
+                    turn = Turn { site, cost: turn.cost + step, link: false };
+                    cells.push(turn);
+                }
+                cells.pop();
+            }
+            cells.push(leg[1]);
+        }
+        turns.truncate(1);
+        let (mut from, mut total, mut work) = (0, 0, 0);
+        while from + 1 < cells.len() {
+            // Double the reach while lines hold and halve it when one fails, so that a long
+            // path needs few of them.
+            let (mut to, mut cost, mut reach) =
+                (from + 1, cells[from + 1].cost - cells[from].cost, 1);
+            while reach > 0 && !cells[to].link && to + 1 < cells.len() {
+                let end = (to + reach).min(cells.len() - 1);
+                work += (end - from) as u64 / 4;
+                let walked = cells[to + 1..=end].iter().all(|cell| !cell.link);
+                match walked.then(|| self.cost(cells[from].site, cells[end].site)).flatten() {
+                    Some(line) if line <= cells[end].cost - cells[from].cost => {
+                        (to, cost, reach) = (end, line, reach * 2);
+                    }
+                    _ => reach /= 2,
+                }
+            }
+            total += cost;
+            turns.push(Turn { cost: total, ..cells[to] });
+            from = to;
+        }
+        work
+    }
+}
+
+/// Theta*: a neighbour takes its grandparent as its parent if a line from there costs no more.
+impl Expand for AnyAngle<'_> {
+    fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
+        let graph = self.graph;
+        if visit.parent != node && visit.arrival != BY_LINK {
+            let (from, base) =
+                (graph.shape.site(visit.parent), frontier.scratch.visit(visit.parent).cost);
+            for dir in directions(self.detour.moves(graph, node)) {
+                let next = graph.shape.step(node, dir);
+                let to = graph.shape.site(next);
+                let least = graph.lattice.length(to.at - from.at) * u64::from(graph.cheapest);
+                if !frontier.scratch.improves(next, base + least) {
+                    continue;
+                }
+                frontier.scratch.work += u64::from(graph.lattice.steps(to.at - from.at)) / 2;
+                if let Some(line) = self.cost(from, to) {
+                    frontier.offer(next, Visit { cost: base + line, arrival: BY_LINE, ..visit });
+                }
+            }
+        }
+        Avoiding(graph, self.detour).expand(node, visit, frontier);
+    }
+}

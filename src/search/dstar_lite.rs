@@ -1,0 +1,215 @@
+//! D* Lite: a search from the goal that is repaired as the map changes and the start moves.
+
+use core::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use bevy::math::IVec2;
+
+use super::{Goal, Outcome, Scratch, best_move, descend};
+use crate::{
+    grid::{Graph, Stamp},
+    tables::View,
+};
+
+const NEVER: u64 = u64::MAX;
+const PAGE: usize = 32;
+const BOOK: usize = 128;
+/// The work that one expansion counts as.
+const WORK: u64 = 3;
+
+/// A node's settled cost to the goal, and the cost that its successors now suggest.
+#[derive(Clone, Copy, Debug)]
+struct State {
+    g: u64,
+    rhs: u64,
+}
+
+const UNSEEN: State = State { g: NEVER, rhs: NEVER };
+
+/// States in small pages, so that memory follows the nodes visited. Book 0 and page 0 stay
+/// blank, and stand for all that were never written.
+#[derive(Debug)]
+struct States {
+    shelf: Vec<u32>,
+    books: Vec<[u32; BOOK]>,
+    pages: Vec<[State; PAGE]>,
+}
+
+impl States {
+    fn new(nodes: usize) -> Self {
+        let shelf = vec![0; nodes.div_ceil(PAGE * BOOK)];
+        Self { shelf, books: vec![[0; BOOK]], pages: vec![[UNSEEN; PAGE]] }
+    }
+
+    #[inline]
+    fn get(&self, node: u32) -> State {
+        let node = node as usize;
+        let book = &self.books[self.shelf[node / (PAGE * BOOK)] as usize];
+        self.pages[book[node / PAGE % BOOK] as usize][node % PAGE]
+    }
+
+    #[inline]
+    fn get_mut(&mut self, node: u32) -> &mut State {
+        let node = node as usize;
+        let book = &mut self.shelf[node / (PAGE * BOOK)];
+        if *book == 0 {
+            *book = self.books.len() as u32;
+            self.books.push([0; BOOK]);
+        }
+        let page = &mut self.books[*book as usize][node / PAGE % BOOK];
+        if *page == 0 {
+            *page = self.pages.len() as u32;
+            self.pages.push([UNSEEN; PAGE]);
+        }
+        &mut self.pages[*page as usize][node % PAGE]
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct DStarLite {
+    states: States,
+    /// Every node whose two costs differ, perhaps more than once and under old keys.
+    queue: BinaryHeap<(Reverse<u128>, u32)>,
+    goals: Vec<u32>,
+    stamp: Stamp,
+    start: IVec2,
+    /// What the start's moves have taken off the estimates of old keys.
+    drift: u64,
+    /// What a unit of distance costs at least. Links make it 0.
+    rate: u64,
+}
+
+impl DStarLite {
+    /// Brings `kept` up to date, or starts afresh if it was for something else.
+    pub(crate) fn resume(
+        kept: Option<Box<Self>>,
+        view: &View,
+        start: u32,
+        goal: &Goal,
+    ) -> Box<Self> {
+        let graph = &view.graph;
+        let (goals, spot) = (goal.sorted_nodes(), graph.shape.spot(start));
+        let rate = if graph.links.is_empty() { graph.cheapest.into() } else { 0 };
+        let fits = |kept: &Self| kept.goals == goals && kept.rate <= rate;
+        if let Some(mut search) =
+            kept.filter(|kept| fits(kept) && view.journal.since(kept.stamp).is_some())
+        {
+            search.drift += search.rate * graph.lattice.distance(spot - search.start);
+            search.start = spot;
+            return search;
+        }
+        let mut search = Box::new(Self {
+            states: States::new(graph.shape.len()),
+            queue: BinaryHeap::new(),
+            goals: goals.clone(),
+            stamp: view.journal.now(),
+            start: spot,
+            drift: 0,
+            rate,
+        });
+        for node in goals {
+            search.suggest(graph, node, 0);
+        }
+        search
+    }
+
+    #[inline]
+    fn key(&self, graph: &Graph, node: u32, state: State) -> u128 {
+        let cost = state.g.min(state.rhs);
+        let estimate = self.rate * graph.lattice.distance(graph.shape.spot(node) - self.start);
+        // Among equal totals, costs that must rise go first, as they may be holding up the
+        // start. Costs that fall go nearest the start first, which spares most ties.
+        let tie = if state.g < state.rhs { cost } else { NEVER - cost };
+        u128::from(cost.saturating_add(estimate + self.drift)) << 64 | u128::from(tie)
+    }
+
+    #[inline]
+    fn suggest(&mut self, graph: &Graph, node: u32, rhs: u64) {
+        let state = self.states.get_mut(node);
+        state.rhs = rhs;
+        let state = *state;
+        if state.g != rhs {
+            self.queue.push((Reverse(self.key(graph, node, state)), node));
+        }
+    }
+
+    /// Works out the suggested cost of `node` from all its successors.
+    fn reconsider(&mut self, graph: &Graph, node: u32) {
+        let old = self.states.get(node).rhs;
+        let best = best_move(graph, node, |next| self.states.get(next).g);
+        let rhs = best.map_or(NEVER, |(next, price)| self.states.get(next).g + price);
+        if old != 0 && old != rhs {
+            self.suggest(graph, node, rhs);
+        }
+    }
+
+    fn catch_up(&mut self, view: &View) -> u64 {
+        let stamp = core::mem::replace(&mut self.stamp, view.journal.now());
+        let mut nodes = view.affected(view.journal.since(stamp).into_iter().flatten());
+        for &node in &nodes {
+            self.reconsider(&view.graph, node);
+        }
+        let work = nodes.len() as u64;
+        if self.queue.len() > 2 * PAGE * self.states.pages.len() {
+            nodes = self.queue.drain().map(|entry| entry.1).collect();
+            nodes.sort_unstable();
+            nodes.dedup();
+            for node in nodes {
+                self.suggest(&view.graph, node, self.states.get(node).rhs);
+            }
+        }
+        work
+    }
+
+    /// Stops with the path in the scratch's trail, and names its end.
+    pub(crate) fn advance(&mut self, view: &View, scratch: &mut Scratch, until: u64) -> Outcome {
+        let graph = &view.graph;
+        let start = graph.shape.node_at(self.start);
+        scratch.work += self.catch_up(view);
+        while let Some(&(Reverse(old), node)) = self.queue.peek() {
+            let own = self.states.get(start);
+            if own.g == own.rhs && old >= self.key(graph, start, own) {
+                break;
+            }
+            if scratch.work >= until {
+                return Outcome::Paused;
+            }
+            self.queue.pop();
+            let state = self.states.get(node);
+            if state.g == state.rhs {
+                continue;
+            }
+            if old < self.key(graph, node, state) {
+                self.suggest(graph, node, state.rhs);
+                continue;
+            }
+            scratch.expanded += 1;
+            scratch.work += WORK;
+            self.expand(graph, node, state);
+        }
+        let left = |node: u32| self.states.get(node).g;
+        let end = (left(start) != NEVER).then(|| descend(graph, start, left, &mut scratch.trail));
+        end.flatten().map_or(Outcome::Exhausted, |(end, _)| Outcome::Stopped(end))
+    }
+
+    #[inline]
+    fn expand(&mut self, graph: &Graph, node: u32, State { g, rhs }: State) {
+        if g > rhs {
+            self.states.get_mut(node).g = rhs;
+            graph.predecessors(node, |before, length| {
+                let offer = rhs + graph.price(node, length);
+                if offer < self.states.get(before).rhs {
+                    self.suggest(graph, before, offer);
+                }
+            });
+        } else {
+            self.states.get_mut(node).g = NEVER;
+            self.suggest(graph, node, rhs);
+            graph.predecessors(node, |before, length| {
+                if self.states.get(before).rhs == g + graph.price(node, length) {
+                    self.reconsider(graph, before);
+                }
+            });
+        }
+    }
+}

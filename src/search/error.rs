@@ -1,0 +1,67 @@
+//! Why there is no path.
+
+use bevy::reflect::Reflect;
+
+use crate::grid::NavCell;
+
+/// Why there is no path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, thiserror::Error)]
+#[non_exhaustive]
+pub enum PathError {
+    /// The start is not on the map.
+    #[error("the start {0} is outside the map")]
+    StartOutside(NavCell),
+    /// The start is blocked, or too tight for the unit.
+    #[error("the start {0} is blocked")]
+    StartBlocked(NavCell),
+    /// The goal is not on the map.
+    #[error("the goal {0} is outside the map")]
+    GoalOutside(NavCell),
+    /// The goal is blocked, or too tight for the unit.
+    #[error("the goal {0} is blocked")]
+    GoalBlocked(NavCell),
+    /// No way leads from the start to the goal.
+    #[error("no way leads from the start to the goal")]
+    Unreachable,
+    /// The search gave up at the request's [`max_cost`](crate::PathRequest::max_cost).
+    #[error("no path was found within the request's `max_cost`")]
+    TooCostly,
+    /// The request's list of goals is empty.
+    #[error("the request has no goal")]
+    NoGoal,
+    /// The entity that is the goal or the start is gone, or has no position.
+    #[error("the entity that the request names is gone, or has neither `Transform` nor `TilePos`")]
+    TargetLost,
+    /// The request names no start, and its entity has no position.
+    #[error(
+        "the request has no start: use `PathRequest::between`, or give its entity a `Transform`"
+    )]
+    NoStart,
+    /// The request's goal is its own entity.
+    #[error("the request's goal is its own entity")]
+    ChasesItself,
+    /// A direct call was given an entity. Only a request on an entity can look one up.
+    #[error("a direct call cannot look up an entity: pass its position")]
+    EntityInDirectCall,
+    /// A position is NaN, infinite or absurdly far away.
+    #[error("a position is not finite, or is too far away to be a cell")]
+    BadPosition,
+    /// The weight is below 1, above 1,000 or NaN.
+    #[error("the weight must be from 1 to 1,000")]
+    BadWeight,
+    /// The cost limit is negative or NaN.
+    #[error("a cost limit must be zero or more")]
+    BadCostLimit,
+    /// The radius is not from 0 to half a cell.
+    #[error("the radius must be from 0 to 0.5 cells: give a bigger unit a `NavProfile::size`")]
+    BadRadius,
+    /// The profile's size is 0 or above [`NavProfile::MAX_SIZE`](crate::NavProfile::MAX_SIZE).
+    #[error("a profile's size must be from 1 to 16")]
+    BadSize,
+    /// The grid already serves 256 different profiles.
+    #[error("the grid already serves 256 different profiles")]
+    TooManyProfiles,
+    /// A solid agent has made no headway for a long time, because others hold the way.
+    #[error("other solid agents hold the way")]
+    Crowded,
+}

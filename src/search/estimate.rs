@@ -1,0 +1,235 @@
+//! Heuristics: lower bounds on the cost from a node to the goals.
+
+use bevy::math::{IVec2, IVec3};
+use smallvec::SmallVec;
+
+use super::{Estimate, Heuristic};
+use crate::{
+    grid::{DIAGONAL, Graph, Lattice, STRAIGHT, from_tiles},
+    tables::{Bound, Landmarks},
+};
+
+/// How many of the nearest goals steer a search. The others count as a ring around the start.
+const STEERING: usize = 4;
+
+/// A convex set of spots: a range of x, of y, and of their sum, which is a hex lattice's third axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Zone {
+    pub low: IVec3,
+    pub high: IVec3,
+}
+
+impl Zone {
+    #[inline]
+    pub(crate) fn at(spot: IVec2) -> Self {
+        let at = spot.extend(spot.x + spot.y);
+        Self { low: at, high: at }
+    }
+
+    #[inline]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// How far `spot` lies outside each range.
+    #[inline]
+    fn gaps(&self, spot: IVec2) -> IVec3 {
+        let at = spot.extend(spot.x + spot.y);
+        (self.low - at).max(at - self.high).max(IVec3::ZERO)
+    }
+
+    #[inline]
+    fn spans(&self, spot: IVec2, axis: usize) -> bool {
+        (spot[axis] - self.low[axis]) as u32 <= (self.high[axis] - self.low[axis]) as u32
+    }
+
+    /// Whether `spot` is within the ranges of x and y.
+    #[inline]
+    pub(crate) fn holds(&self, spot: IVec2) -> bool {
+        self.spans(spot, 0) && self.spans(spot, 1)
+    }
+
+    /// The fewest steps, one or more, in the straight direction `dir` that end where
+    /// [`holds`](Self::holds) is true.
+    #[inline]
+    pub(crate) fn steps_ahead(&self, spot: IVec2, dir: usize) -> Option<u32> {
+        let axis = dir / 2 % 2;
+        if !self.spans(spot, 1 - axis) {
+            return None;
+        }
+        let (low, high) = (self.low[axis] - spot[axis], self.high[axis] - spot[axis]);
+        let (near, far) = if dir < 4 { (low, high) } else { (-high, -low) };
+        (far > 0).then_some(near.max(1) as u32)
+    }
+}
+
+/// The lattice's own distance to one zone: the usual heuristic, with nothing left to decide.
+#[derive(Clone, Copy)]
+pub(crate) struct Direct<'a> {
+    graph: &'a Graph,
+    zone: Zone,
+    /// What each cell of the longer and of the shorter gap costs.
+    rates: (u64, u64),
+    hex: bool,
+}
+
+impl<'a> Direct<'a> {
+    pub(crate) fn new(graph: &'a Graph, zone: Zone) -> Self {
+        let short = match Heuristic::of(graph.lattice) {
+            Heuristic::Manhattan => STRAIGHT,
+            Heuristic::Octile => DIAGONAL - STRAIGHT,
+            _ => 0,
+        };
+        let rate = |length: u32| u64::from(length * u32::from(graph.cheapest));
+        Self {
+            graph,
+            zone,
+            rates: (rate(STRAIGHT), rate(short)),
+            hex: graph.lattice == Lattice::Hex,
+        }
+    }
+}
+
+impl Estimate for Direct<'_> {
+    #[inline]
+    fn key(&self, node: u32, cost: u64) -> u64 {
+        let gaps = self.zone.gaps(self.graph.shape.spot(node)).as_uvec3();
+        let long = if self.hex { gaps.max_element() } else { gaps.x.max(gaps.y) };
+        cost + self.rates.0 * u64::from(long) + self.rates.1 * u64::from(gaps.x.min(gaps.y))
+    }
+}
+
+/// The better of another estimate and the landmarks'.
+pub(crate) struct Marked<'a, H> {
+    pub graph: &'a Graph,
+    pub landmarks: &'a Landmarks,
+    pub bound: &'a Bound,
+    pub plain: H,
+}
+
+impl<H: Estimate> Estimate for Marked<'_, H> {
+    #[inline]
+    fn key(&self, node: u32, cost: u64) -> u64 {
+        let marked = cost + self.landmarks.estimate(self.graph, self.bound, node);
+        marked.max(self.plain.key(node, cost))
+    }
+}
+
+/// Any heuristic, to any goals, on a map with any links.
+#[derive(Clone, Debug)]
+pub(crate) struct Guide {
+    heuristic: Heuristic,
+    zones: SmallVec<[Zone; STEERING]>,
+    /// A spot, and the least distance from it to the goals that `zones` leaves out.
+    others: Option<(Zone, u64)>,
+    /// Where links begin, and the least that it costs to finish from there by one.
+    links: Option<(Zone, u64)>,
+}
+
+impl Guide {
+    /// Guides a search from `start` to the nearest of `zones`, along moves or `backward`.
+    pub(crate) fn new(
+        graph: &Graph,
+        heuristic: Heuristic,
+        start: u32,
+        zones: &[Zone],
+        backward: bool,
+    ) -> Self {
+        let mut guide = Self { heuristic, zones: SmallVec::new(), others: None, links: None };
+        if zones.len() <= STEERING {
+            guide.zones.extend_from_slice(zones);
+        } else {
+            let spot = graph.shape.spot(start);
+            let mut nearest = [(u64::MAX, 0); STEERING + 1];
+            for (index, zone) in zones.iter().enumerate() {
+                let distance = guide.distance(graph, zone, spot);
+                if distance < nearest[STEERING].0 {
+                    nearest[STEERING] = (distance, index);
+                    nearest.sort_unstable();
+                }
+            }
+            guide.zones.extend(nearest[..STEERING].iter().map(|near| zones[near.1]));
+            guide.others = Some((Zone::at(spot), nearest[STEERING].0));
+        }
+        guide.links = (graph.links.iter())
+            .map(|(from, to, length)| {
+                let (near, far) = if backward { (to, from) } else { (from, to) };
+                let onward = guide.estimate(graph, far);
+                (
+                    Zone::at(graph.shape.spot(near)),
+                    u64::from(length) * u64::from(graph.cheapest) + onward,
+                )
+            })
+            .reduce(|a, b| (a.0.union(b.0), a.1.min(b.1)));
+        guide
+    }
+
+    /// The same estimate in its fast form, if it has one.
+    pub(crate) fn direct<'a>(&self, graph: &'a Graph) -> Option<Direct<'a>> {
+        let plain = self.links.is_none() && self.heuristic == Heuristic::of(graph.lattice);
+        (plain && self.zones.len() == 1).then(|| Direct::new(graph, self.zones[0]))
+    }
+
+    #[inline]
+    pub(crate) fn estimate(&self, graph: &Graph, node: u32) -> u64 {
+        let spot = graph.shape.spot(node);
+        let distance = |zone: &Zone| self.distance(graph, zone, spot);
+        let mut least = self.zones.iter().map(distance).min().unwrap_or(0);
+        if let Some((centre, radius)) = &self.others {
+            least = least.min(radius.saturating_sub(distance(centre)));
+        }
+        self.links.map_or(least, |(zone, onward)| least.min(distance(&zone) + onward))
+    }
+
+    #[inline]
+    fn distance(&self, graph: &Graph, zone: &Zone, spot: IVec2) -> u64 {
+        let gaps = zone.gaps(spot).as_u64vec3();
+        let (long, short) = (gaps.x.max(gaps.y), gaps.x.min(gaps.y));
+        let straight = u64::from(STRAIGHT);
+        let length = match self.heuristic {
+            Heuristic::Zero => 0,
+            Heuristic::Manhattan => straight * (long + short),
+            Heuristic::Chebyshev => straight * long,
+            Heuristic::Octile => straight * long + u64::from(DIAGONAL - STRAIGHT) * short,
+            Heuristic::Hex => straight * gaps.max_element(),
+            Heuristic::Euclidean => {
+                let square = match graph.lattice {
+                    Lattice::Hex => gaps.length_squared() as f64 / 2.0,
+                    Lattice::Square(_) => gaps.truncate().length_squared() as f64,
+                };
+                (square.sqrt() * f64::from(STRAIGHT)) as u64
+            }
+            Heuristic::Custom(custom) => {
+                let cell = |spot| graph.tiling.cell(graph.shape.site_at(spot));
+                let nearest = spot.clamp(zone.low.truncate(), zone.high.truncate());
+                return from_tiles(custom.0(cell(spot), cell(nearest))).min(1 << 44);
+            }
+        };
+        length * u64::from(graph.cheapest)
+    }
+}
+
+/// A [`Guide`] with a weight on each term, in 256ths: weighted A* and greedy search.
+pub(crate) struct Weighted<'a> {
+    pub graph: &'a Graph,
+    pub guide: &'a Guide,
+    pub weights: Weights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Weights {
+    pub cost: u64,
+    pub estimate: u64,
+}
+
+impl Weights {
+    pub(crate) const EVEN: Self = Self { cost: 256, estimate: 256 };
+}
+
+impl Estimate for Weighted<'_> {
+    #[inline]
+    fn key(&self, node: u32, cost: u64) -> u64 {
+        let estimate = self.guide.estimate(self.graph, node);
+        (cost * self.weights.cost + estimate * self.weights.estimate) / 256
+    }
+}

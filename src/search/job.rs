@@ -1,0 +1,337 @@
+//! One search from question to answer: which algorithm runs, and what its outcome means.
+
+use super::{
+    Aim, Algorithm, AnyAngle, Avoiding, Bidirectional, Course, DStarLite, Detour, Field, Goal,
+    Heuristic, Hierarchical, Jumps, NavPath, Options, Outcome, PathError, Reach, Scratch, Steps,
+    Turn, Weights, beeline,
+};
+use crate::{
+    grid::{Site, Stamp, from_tiles},
+    tables::View,
+};
+
+/// The work that a search counts as before it expands anything.
+pub(crate) const OVERHEAD: u64 = 24;
+/// Up to this many steps apart, the ends may well have open ground between them.
+const SHORT_TRIP: u32 = 48;
+
+pub(crate) type Answer = Result<NavPath, PathError>;
+
+/// A question in the terms of the grid.
+#[derive(Clone, Copy)]
+pub(crate) struct Question<'a> {
+    pub start: Site,
+    pub aim: &'a Aim,
+    pub options: &'a Options,
+}
+
+#[derive(Debug)]
+enum Engine {
+    Steps,
+    Jumps,
+    /// Steps that keep to the detour.
+    Avoiding,
+    AnyAngle,
+    Bidirectional(Box<Bidirectional>),
+    Hierarchical(Hierarchical),
+    DStarLite(Box<DStarLite>),
+    Field(Box<Field>),
+}
+
+/// A search under way. It holds no borrow, so it can wait for another frame.
+#[derive(Debug)]
+pub(crate) struct Job {
+    pub course: Course,
+    engine: Engine,
+    algorithm: Algorithm,
+    detour: Option<Box<Detour>>,
+    /// The key past which no path can be within the cost limit.
+    key_limit: u64,
+    optimal: bool,
+    partial: bool,
+    /// When the search began.
+    stamp: Stamp,
+}
+
+/// What came of asking.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is only ever returned, and boxing would allocate"
+)]
+pub(crate) enum Begun {
+    Answered(NavPath),
+    Searching(Job),
+}
+
+impl Question<'_> {
+    pub(crate) fn start_node(&self, view: &View) -> Result<u32, PathError> {
+        let graph = &view.graph;
+        let cell = || graph.tiling.cell(self.start);
+        let node = graph.shape.node(self.start).ok_or_else(|| PathError::StartOutside(cell()))?;
+        if graph.is_open(node) { Ok(node) } else { Err(PathError::StartBlocked(cell())) }
+    }
+
+    fn cost_limit(&self) -> u64 {
+        self.options.max_cost.map_or(u64::MAX, from_tiles)
+    }
+
+    /// Whether an engine that knows only exact costs to the goal can answer.
+    pub(crate) fn is_plain(&self) -> bool {
+        let options = self.options;
+        options.avoid.is_empty() && options.max_cost.is_none() && options.weight <= 1.0
+    }
+
+    /// The path that goes nowhere.
+    pub(crate) fn stay(&self, view: &View, goal: Option<u32>) -> NavPath {
+        let turn = Turn { site: self.start, cost: 0, link: false };
+        let path = NavPath::new(&view.graph, &[turn], Algorithm::AStar);
+        NavPath { goal: goal.unwrap_or(0), partial: goal.is_none(), ..path }
+    }
+
+    /// Makes a path of the scratch's trail.
+    pub(crate) fn path(
+        &self,
+        view: &View,
+        scratch: &mut Scratch,
+        detour: Option<&Detour>,
+        algorithm: Algorithm,
+    ) -> NavPath {
+        let (graph, radius) = (&view.graph, self.options.radius);
+        if self.options.smooth {
+            let lines = AnyAngle { graph, detour: detour.unwrap_or(Detour::none()), radius };
+            scratch.work += lines.smooth(&mut scratch.trail);
+        }
+        scratch.work += scratch.trail.len() as u64 / 2;
+        let expanded = scratch.expanded.try_into().unwrap_or(u32::MAX);
+        NavPath { radius, expanded, ..NavPath::new(graph, &scratch.trail, algorithm) }
+    }
+}
+
+impl Job {
+    /// Answers at once if it can. `scratch` must be fresh. `kept` is from an earlier job's
+    /// [`keep`](Self::keep).
+    #[inline]
+    pub(crate) fn begin(
+        view: &View,
+        question: Question,
+        scratch: &mut Scratch,
+        kept: &mut Option<Box<DStarLite>>,
+    ) -> Result<Begun, PathError> {
+        let (graph, Question { aim, options, .. }) = (&view.graph, question);
+        scratch.work += OVERHEAD + aim.areas.len() as u64 / 2 + options.avoid.len() as u64 * 4;
+        options.check()?;
+        let start = question.start_node(view)?;
+        if let Some(index) = aim.reached(graph, question.start) {
+            return Ok(Begun::Answered(question.stay(view, Some(index))));
+        }
+        let mut goal = aim.goal(graph);
+        let region = view.regions.of(graph, start);
+        let partial = !goal.nodes().any(|node| view.regions.of(graph, node) == region);
+        if partial {
+            if !options.closest || aim.areas.is_empty() {
+                return Err(aim.failure(graph));
+            }
+            // The furthest cell from a threat is found by running out of cells.
+            let flees = matches!(aim.reach, Reach::AwayFrom(_));
+            goal = if flees { Goal::default() } else { aim.closest(view, start) };
+            scratch.work += 1024;
+            if goal.index_at(start).is_some() {
+                return Ok(Begun::Answered(question.stay(view, None)));
+            }
+        }
+        let automatic = options.algorithm == Algorithm::Auto && options.is_unsteered();
+        if let Some(end) =
+            goal.only_node().filter(|_| automatic && graph.links.is_empty() && question.is_plain())
+            && (!view.favours_jumps()
+                || graph.lattice.steps(graph.shape.spot(end) - graph.shape.spot(start))
+                    <= SHORT_TRIP)
+            && beeline(graph, start, end, &mut scratch.trail)
+        {
+            let path = question.path(view, scratch, None, Algorithm::AStar);
+            return Ok(Begun::Answered(NavPath {
+                partial,
+                goal: goal.index_at(end).unwrap_or(0),
+                ..path
+            }));
+        }
+        let algorithm = choose(view, question, &goal);
+        let heuristic = match algorithm {
+            Algorithm::Dijkstra => Heuristic::Zero,
+            Algorithm::ThetaStar => options.heuristic.unwrap_or(Heuristic::Euclidean),
+            _ => options.heuristic.unwrap_or(Heuristic::of(graph.lattice)),
+        };
+        let mut course = Course::new(view, start, goal, heuristic);
+        course.weights = match algorithm {
+            Algorithm::Greedy => Weights { cost: 0, ..Weights::EVEN },
+            Algorithm::Dijkstra => Weights::EVEN,
+            _ => Weights { estimate: (options.weight * 256.0) as u64, ..Weights::EVEN },
+        };
+        let tabled = [Algorithm::Auto, Algorithm::JumpPoint, Algorithm::Hierarchical];
+        if options.is_unsteered() && tabled.contains(&options.algorithm) {
+            course.use_landmarks(view);
+        }
+        let engine = match algorithm {
+            Algorithm::JumpPoint => Engine::Jumps,
+            Algorithm::ThetaStar => Engine::AnyAngle,
+            Algorithm::Hierarchical => Engine::Hierarchical(Hierarchical::default()),
+            Algorithm::DStarLite => {
+                Engine::DStarLite(DStarLite::resume(kept.take(), view, start, &course.goal))
+            }
+            Algorithm::Field => Engine::Field(Box::new(Field::new(view, aim.clone()))),
+            Algorithm::Bidirectional => {
+                let (ends, guide) = ((start, &course.goal), (&course.guide, heuristic));
+                Engine::Bidirectional(Box::new(Bidirectional::new(graph, ends, guide, scratch)))
+            }
+            _ if options.avoid.is_empty() => Engine::Steps,
+            _ => Engine::Avoiding,
+        };
+        if algorithm != Algorithm::Bidirectional {
+            course.seed(view, scratch);
+        }
+        let admissible = heuristic.is_admissible(graph.lattice) && algorithm != Algorithm::Greedy;
+        let key_limit = match question.cost_limit() {
+            limit if admissible && limit < 1 << 44 => limit * course.weights.estimate / 256,
+            _ => u64::MAX,
+        };
+        Ok(Begun::Searching(Self {
+            optimal: admissible
+                && course.weights == Weights::EVEN
+                && algorithm != Algorithm::Hierarchical,
+            detour: (!options.avoid.is_empty())
+                .then(|| Box::new(Detour::new(graph, &options.avoid, start))),
+            course,
+            engine,
+            algorithm,
+            key_limit,
+            partial,
+            stamp: view.journal.now(),
+        }))
+    }
+
+    /// Whether the job can go on. If the map has changed its answer needs checking, but it
+    /// cannot go on at all without its nodes and tables.
+    pub(crate) fn can_resume(&self, view: &View) -> bool {
+        view.journal.since(self.stamp).is_some()
+            && match self.engine {
+                Engine::Jumps => view.jump_table().is_some(),
+                Engine::Hierarchical(_) => view.hierarchy.is_some(),
+                _ => true,
+            }
+    }
+
+    /// Whether the map has changed under a search that cannot repair itself.
+    pub(crate) fn is_disturbed(&self, view: &View) -> bool {
+        let repairs = matches!(self.algorithm, Algorithm::DStarLite | Algorithm::Field);
+        !repairs && self.stamp != view.journal.now()
+    }
+
+    /// Ends the job, and puts in `kept` what a later search for the same goal can start from.
+    pub(crate) fn keep(&mut self, kept: &mut Option<Box<DStarLite>>) {
+        if let Engine::DStarLite(search) = core::mem::replace(&mut self.engine, Engine::Steps) {
+            *kept = Some(search);
+        }
+    }
+
+    /// Searches until there is an answer or the scratch's work reaches `until`.
+    pub(crate) fn advance(
+        &mut self,
+        view: &View,
+        question: Question,
+        scratch: &mut Scratch,
+        until: u64,
+    ) -> Option<Answer> {
+        let (graph, course, limit) = (&view.graph, &self.course, self.key_limit);
+        let detour = self.detour.as_deref().unwrap_or(Detour::none());
+        let outcome = match &mut self.engine {
+            Engine::Steps => course.run(view, &Steps(graph), scratch, until, limit),
+            Engine::Avoiding => course.run(view, &Avoiding(graph, detour), scratch, until, limit),
+            Engine::Jumps => {
+                let jumps = Jumps { graph, table: view.jump_table()?, goals: course.hull() };
+                course.run(view, &jumps, scratch, until, limit)
+            }
+            Engine::AnyAngle => {
+                let lines = AnyAngle { graph, detour, radius: question.options.radius };
+                course.run(view, &lines, scratch, until, limit)
+            }
+            Engine::Bidirectional(search) => search.advance(graph, scratch, until),
+            Engine::Hierarchical(search) => search.advance(view, course, scratch, until),
+            Engine::DStarLite(search) => search.advance(view, scratch, until),
+            Engine::Field(field) => field.advance(view, course.start, scratch, until),
+        };
+        let end = match outcome {
+            Outcome::Paused => return None,
+            Outcome::Exhausted => {
+                return Some(self.settle(view, question, scratch, PathError::Unreachable));
+            }
+            Outcome::Stopped(end) => end,
+        };
+        let traced = !scratch.trail.is_empty();
+        let affordable = traced || scratch.visit(end).cost <= question.cost_limit();
+        let Some(index) = course.goal.index_at(end).filter(|_| affordable) else {
+            return Some(self.settle(view, question, scratch, PathError::TooCostly));
+        };
+        if !traced {
+            scratch.trace(graph, end, matches!(self.engine, Engine::Jumps));
+        }
+        // Jumps know nothing of a detour, but most paths never come near the cells to avoid.
+        if matches!(self.engine, Engine::Jumps) && !detour.allows_all(graph, &scratch.trail) {
+            (self.engine, self.algorithm) = (Engine::Avoiding, Algorithm::AStar);
+            scratch.trail.clear();
+            self.course.seed(view, scratch);
+            return self.advance(view, question, scratch, until);
+        }
+        let path = question.path(view, scratch, self.detour.as_deref(), self.algorithm);
+        Some(Ok(NavPath { goal: index, partial: self.partial, optimal: self.optimal, ..path }))
+    }
+
+    /// The answer of a search that met no goal: `error`, or the way to the node that misses least.
+    #[cold]
+    fn settle(
+        &self,
+        view: &View,
+        question: Question,
+        scratch: &mut Scratch,
+        error: PathError,
+    ) -> Answer {
+        if !question.options.closest {
+            return Err(error);
+        }
+        let graph = &view.graph;
+        let closed = scratch.touched.iter().filter(|&&node| scratch.is_closed(node));
+        let ranked = closed.map(|&node| {
+            (question.aim.miss(graph, graph.shape.site(node)), scratch.visit(node).cost, node)
+        });
+        let (_, _, end) =
+            ranked.filter(|rank| rank.1 <= question.cost_limit()).min().ok_or(error)?;
+        scratch.trace(graph, end, false);
+        let path = question.path(view, scratch, self.detour.as_deref(), self.algorithm);
+        Ok(NavPath { partial: true, optimal: self.optimal, ..path })
+    }
+}
+
+/// The algorithm that will serve: the one asked for if it can, or else A*.
+#[inline]
+fn choose(view: &View, question: Question, goal: &Goal) -> Algorithm {
+    let (graph, options) = (&view.graph, question.options);
+    // Settling for the closest cell after a failure needs a search that saw every cell.
+    let may_fail = graph.is_directed() || !options.avoid.is_empty() || options.max_cost.is_some();
+    let must_see_all = goal.zones.is_empty() || (options.closest && may_fail);
+    let admissible =
+        options.heuristic.is_none_or(|heuristic| heuristic.is_admissible(graph.lattice));
+    let whole = !must_see_all && question.is_plain() && admissible;
+    let serves = match options.algorithm {
+        Algorithm::Auto => {
+            !must_see_all && options.is_unsteered() && view.favours_jumps() && goal.zones.len() == 1
+        }
+        Algorithm::JumpPoint => !must_see_all && view.jump_table().is_some(),
+        Algorithm::Hierarchical => view.ask_for_hierarchy() && whole,
+        Algorithm::Bidirectional | Algorithm::DStarLite => whole,
+        Algorithm::Field => whole && !options.closest,
+        Algorithm::AStar | Algorithm::Dijkstra | Algorithm::Greedy | Algorithm::ThetaStar => true,
+    };
+    match options.algorithm {
+        _ if !serves => Algorithm::AStar,
+        Algorithm::Auto => Algorithm::JumpPoint,
+        named => named,
+    }
+}

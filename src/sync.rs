@@ -1,0 +1,42 @@
+//! Keeps the grid in step with tilemaps, obstacles and links. Observers take notes, and one
+//! system does the work.
+
+mod layer;
+mod link;
+mod mirror;
+mod obstacle;
+mod placement;
+mod position;
+mod sheet;
+mod tiles;
+
+use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+
+pub use self::{layer::NavLayer, link::NavLink, obstacle::NavObstacle, position::NavFloor};
+pub(crate) use self::{
+    mirror::Mirror,
+    position::{Positions, flat, world_transform},
+};
+use crate::NavSystems;
+
+/// The systems that read positions.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Syncing;
+
+pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
+    app.init_resource::<Mirror>()
+        .init_resource::<tiles::Touched>()
+        .init_resource::<obstacle::Placed>()
+        .init_resource::<link::Applied>()
+        .add_observer(tiles::note_removal)
+        .add_observer(tiles::note_insertion)
+        .add_observer(obstacle::note_removal)
+        .add_observer(link::note_change)
+        .add_systems(
+            schedule,
+            (mirror::sync_tilemaps, obstacle::sync_obstacles, link::sync_links)
+                .chain()
+                .in_set(Syncing)
+                .in_set(NavSystems::Sync),
+        );
+}

@@ -1,0 +1,142 @@
+//! The jump table: how far a straight run goes before something happens.
+
+use crate::grid::Graph;
+
+/// The longest run that one entry records, which bounds what one edit can touch.
+const LONGEST: u8 = 127;
+/// Set in an entry whose run ends on a jump point, and not at a wall or at `LONGEST`.
+const STOPS: u8 = 128;
+
+/// For each node and straight direction, the distance to the next jump point or wall.
+///
+/// A jump point is a node where a side opens up, or an *irregular* node: one near another cost
+/// or a thin wall, or with a link. Searches expand those in full, so jumps stay exact on any map.
+#[derive(Clone, Debug)]
+pub(crate) struct JumpTable {
+    runs: Vec<[u8; 4]>,
+    irregular: Vec<u64>,
+    irregular_count: usize,
+    /// The building passes done, in rows: one upwards over the map and one downwards.
+    progress: u32,
+    rows: u32,
+}
+
+impl JumpTable {
+    pub(crate) fn new(graph: &Graph) -> Self {
+        Self {
+            runs: vec![[0; 4]; graph.shape.len()],
+            irregular: vec![0; graph.shape.len().div_ceil(64)],
+            irregular_count: 0,
+            progress: 0,
+            rows: graph.shape.rows,
+        }
+    }
+
+    pub(crate) fn is_built(&self) -> bool {
+        self.progress == 2 * self.rows
+    }
+
+    pub(crate) fn irregular_count(&self) -> usize {
+        self.irregular_count
+    }
+
+    pub(crate) fn bytes_for(nodes: usize) -> usize {
+        nodes * 4 + nodes / 8
+    }
+
+    /// Builds rows until about `allowance` work is done, and returns the work.
+    pub(crate) fn build(&mut self, graph: &Graph, allowance: u64) -> u64 {
+        let (width, mut work) = (graph.shape.width, 0);
+        while !self.is_built() && work < allowance {
+            if self.progress < self.rows {
+                for node in self.progress * width..(self.progress + 1) * width {
+                    self.classify(graph, node);
+                    self.update(graph, node, 4);
+                    self.update(graph, node, 6);
+                }
+            } else {
+                let row = 2 * self.rows - 1 - self.progress;
+                for node in (row * width..(row + 1) * width).rev() {
+                    self.update(graph, node, 0);
+                    self.update(graph, node, 2);
+                }
+            }
+            self.progress += 1;
+            work += u64::from(width / 4 + 1);
+        }
+        work
+    }
+
+    /// Catches up with changes to `nodes`. It may be called on a table that is partly built.
+    pub(crate) fn repair(&mut self, graph: &Graph, nodes: impl Iterator<Item = u32>) {
+        let shape = &graph.shape;
+        let mut near: Vec<u32> = nodes.flat_map(|node| shape.square(shape.site(node), 1)).collect();
+        near.sort_unstable();
+        near.dedup();
+        for &node in &near {
+            self.classify(graph, node);
+        }
+        for dir in [0, 2, 4, 6] {
+            for &node in &near {
+                self.update(graph, node, dir);
+                let mut behind = shape.step(node, dir ^ 4);
+                while self.update(graph, behind, dir) && graph.is_open(behind) {
+                    behind = shape.step(behind, dir ^ 4);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_irregular(&self, node: u32) -> bool {
+        self.irregular[node as usize / 64] >> (node % 64) & 1 == 1
+    }
+
+    /// The steps from `node` in the straight direction `dir`, and whether they end on a jump
+    /// point rather than at a wall.
+    #[inline]
+    pub(crate) fn run(&self, graph: &Graph, node: u32, dir: usize) -> (u32, bool) {
+        let mut entry = self.runs[node as usize][dir / 2 % 4];
+        let mut steps = u32::from(entry & LONGEST);
+        while entry == LONGEST {
+            entry = self.runs[graph.shape.stride(node, dir, steps) as usize][dir / 2 % 4];
+            steps += u32::from(entry & LONGEST);
+        }
+        (steps, entry & STOPS != 0)
+    }
+
+    #[inline]
+    fn classify(&mut self, graph: &Graph, node: u32) {
+        let cost = graph.cost[node as usize];
+        let around = || (0..8).map(|dir| graph.shape.step(node, dir) as usize);
+        let irregular = cost != 0
+            && (around().any(|other| graph.cost[other] != cost && graph.cost[other] != 0)
+                || graph.links.touch(node)
+                || (!graph.bars.is_empty()
+                    && around().chain([node as usize]).any(|other| graph.bars[other] != 0)));
+        if irregular != self.is_irregular(node) {
+            self.irregular[node as usize / 64] ^= 1 << (node % 64);
+            self.irregular_count = self.irregular_count + 2 * usize::from(irregular) - 1;
+        }
+    }
+
+    /// Works out one entry from the next along `dir`, and says whether it changed.
+    #[inline]
+    fn update(&mut self, graph: &Graph, node: u32, dir: usize) -> bool {
+        let moves = graph.moves[node as usize];
+        let mut entry = 0;
+        if moves >> dir & 1 == 1 {
+            let next = graph.shape.step(node, dir);
+            let sides = 0b0100_0100_u8.rotate_left(dir as u32);
+            let onward = self.runs[next as usize][dir / 2];
+            entry = if graph.moves[next as usize] & !moves & sides != 0 || self.is_irregular(next) {
+                STOPS | 1
+            } else if onward & LONGEST == LONGEST {
+                LONGEST
+            } else {
+                onward + 1
+            };
+        }
+        core::mem::replace(&mut self.runs[node as usize][dir / 2], entry) != entry
+    }
+}

@@ -1,0 +1,250 @@
+//! Landmarks: distances from a few far-apart nodes, whose differences bound any distance.
+
+use bevy::math::Vec4;
+
+use super::Regions;
+use crate::{
+    grid::{Graph, STRAIGHT},
+    search::Open,
+};
+
+pub(crate) const MAX_LANES: usize = 16;
+/// A landmark's own nearness. Integers up to this are exact in an `f32`.
+const PEAK: u32 = 1 << 24;
+/// Entering a node costs its price times the step, which is not the same in both directions.
+/// Moving this much of each price from the step in to the step out nearly makes it so, and
+/// changes a whole path only at its ends. One table then serves in both directions.
+const SHIFT: u32 = STRAIGHT / 2;
+/// How many nodes are looked at to place a landmark.
+const SAMPLES: usize = 4096;
+
+/// One landmark.
+#[derive(Clone, Debug, Default)]
+struct Lane {
+    /// Nodes whose nearness has yet to reach their neighbours.
+    pending: Vec<u32>,
+}
+
+/// For each node, its *nearness* to each landmark: `PEAK` less the distance, or 0.
+///
+/// A lane is a valid bound while neighbours differ by no more than the step between them. That
+/// survives anything getting dearer. When something gets cheaper the lane is left out until the
+/// higher nearness has spread, which is also how it is first built.
+#[derive(Clone, Debug)]
+pub(crate) struct Landmarks {
+    /// `width` values for each node, from `start`, which is aligned to a cache line.
+    nearness: Vec<f32>,
+    start: usize,
+    width: usize,
+    lanes: Vec<Lane>,
+    /// The lane that `open` is spreading.
+    spreading: usize,
+    open: Open,
+    /// 1 for each valid lane and 0 for the others.
+    valid: [Vec4; MAX_LANES / 4],
+    /// Nodes spread evenly over the map, from which landmarks are picked.
+    candidates: Vec<u32>,
+}
+
+impl Landmarks {
+    /// `width` is a multiple of four.
+    pub(crate) fn new(graph: &Graph, regions: &Regions, width: usize) -> Self {
+        let nearness = vec![0.0; graph.shape.len() * width + MAX_LANES];
+        Self {
+            start: nearness.as_ptr().addr().wrapping_neg() % 64 / size_of::<f32>(),
+            nearness,
+            width,
+            lanes: Vec::new(),
+            spreading: 0,
+            open: Open::default(),
+            valid: [Vec4::ZERO; MAX_LANES / 4],
+            candidates: candidates(graph, regions),
+        }
+    }
+
+    pub(crate) fn bytes_for(nodes: usize, width: usize) -> usize {
+        nodes * width * size_of::<f32>()
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Whether every landmark has its place, so that any work left is mending.
+    pub(crate) fn is_placed(&self) -> bool {
+        self.lanes.len() == self.width
+    }
+
+    pub(crate) fn is_useful(&self) -> bool {
+        self.valid != [Vec4::ZERO; MAX_LANES / 4]
+    }
+
+    fn is_valid(&self, lane: usize) -> bool {
+        self.valid[lane / 4][lane % 4] > 0.0
+    }
+
+    #[inline]
+    fn row(&self, node: u32) -> &[f32] {
+        &self.nearness[self.start + node as usize * self.width..][..self.width]
+    }
+
+    /// The shifted cost of a step between two nodes, in its cheaper direction.
+    #[inline]
+    fn gap(graph: &Graph, a: u32, b: u32, length: u32) -> u32 {
+        let (a, b) = (u32::from(graph.cost[a as usize]), u32::from(graph.cost[b as usize]));
+        (length - SHIFT) * a.min(b) + SHIFT * a.max(b)
+    }
+
+    /// Takes note that ways around `nodes` became possible or cheaper. Small effects are spread
+    /// at once, so that opening a cell in the middle of nowhere costs no lane.
+    pub(crate) fn ease(&mut self, graph: &Graph, nodes: impl Iterator<Item = u32>) {
+        for node in nodes {
+            graph.neighbours(node, |other, length| {
+                let gap = Self::gap(graph, node, other, length) as f32;
+                for lane in 0..self.lanes.len() {
+                    let rise = self.row(other)[lane] - self.row(node)[lane];
+                    if rise.abs() > gap {
+                        self.lanes[lane].pending.push(if rise > 0.0 { other } else { node });
+                    }
+                }
+            });
+        }
+        for lane in 0..self.lanes.len() {
+            let mut pending = core::mem::take(&mut self.lanes[lane].pending);
+            if self.is_valid(lane) {
+                let (mut done, most) = (0, pending.len() + 32);
+                while done < pending.len().min(most) {
+                    self.raise(graph, lane, pending[done], |_, _, node| pending.push(node));
+                    done += 1;
+                }
+                pending.drain(..done);
+                self.valid[lane / 4][lane % 4] = f32::from(pending.is_empty());
+            }
+            self.lanes[lane].pending = pending;
+        }
+    }
+
+    /// Raises the neighbours of `node` to the nearness that it gives them.
+    #[inline]
+    fn raise(
+        &mut self,
+        graph: &Graph,
+        lane: usize,
+        node: u32,
+        mut raised: impl FnMut(&mut Open, u32, u32),
+    ) {
+        let (values, width) = (&mut self.nearness[self.start + lane..], self.width);
+        let own = values[node as usize * width] as i32;
+        graph.neighbours(node, |other, length| {
+            let offer = own - Self::gap(graph, node, other, length) as i32;
+            let value = &mut values[other as usize * width];
+            if offer as f32 > *value {
+                *value = offer as f32;
+                raised(&mut self.open, offer as u32, other);
+            }
+        });
+    }
+
+    /// Builds and mends lanes until about `allowance` work is done, and returns the work.
+    pub(crate) fn build(&mut self, graph: &Graph, allowance: u64) -> u64 {
+        let mut work = 0;
+        while work < allowance {
+            if self.open.is_empty() {
+                let Some(lane) = (0..self.width).find(|&lane| !self.is_valid(lane)) else { break };
+                if lane == self.lanes.len() {
+                    self.place(graph);
+                    work += self.candidates.len() as u64;
+                }
+                self.spreading = lane;
+                self.open.clear();
+            }
+            let lane = self.spreading;
+            let key = |nearness: u32| u64::from(PEAK - nearness);
+            for node in core::mem::take(&mut self.lanes[lane].pending) {
+                self.open.push(key(self.row(node)[lane] as u32), node);
+            }
+            while work < allowance
+                && let Some((distance, node)) = self.open.pop()
+            {
+                if distance == key(self.row(node)[lane] as u32) {
+                    self.raise(graph, lane, node, |open, value, node| open.push(key(value), node));
+                    work += 2;
+                }
+            }
+            self.valid[lane / 4][lane % 4] = f32::from(self.open.is_empty());
+        }
+        work
+    }
+
+    /// Starts a lane at the candidate furthest from all landmarks so far.
+    fn place(&mut self, graph: &Graph) {
+        let closest = |node: &u32| self.row(*node).iter().map(|&value| value as u32).max();
+        let open = self.candidates.iter().copied().filter(|&node| graph.is_open(node));
+        let landmark = open.min_by_key(closest);
+        if let Some(node) = landmark {
+            self.nearness[self.start + node as usize * self.width + self.lanes.len()] = PEAK as f32;
+        }
+        self.lanes.push(Lane { pending: landmark.into_iter().collect() });
+    }
+
+    /// The bound on the cost from any node to the nearest of `goals`.
+    #[inline]
+    pub(crate) fn toward(&self, graph: &Graph, goals: impl Iterator<Item = u32>) -> Bound {
+        let (mut low, mut high) = ([Vec4::MAX; MAX_LANES / 4], [Vec4::MIN; MAX_LANES / 4]);
+        let mut cheapest = u8::MAX;
+        for goal in goals {
+            for (quad, values) in self.row(goal).as_chunks::<4>().0.iter().enumerate() {
+                low[quad] = low[quad].min(Vec4::from_array(*values));
+                high[quad] = high[quad].max(Vec4::from_array(*values));
+            }
+            cheapest = cheapest.min(graph.cost[goal as usize]);
+        }
+        for (quad, valid) in self.valid.iter().enumerate() {
+            low[quad] = Vec4::select(valid.cmpgt(Vec4::ZERO), low[quad], Vec4::ZERO);
+            high[quad] = Vec4::select(valid.cmpgt(Vec4::ZERO), high[quad], Vec4::MAX);
+        }
+        Bound { low, high, shift: (u32::from(cheapest) * SHIFT) as i32 }
+    }
+
+    /// A lower bound on the cost from `node` to the goals of `bound`.
+    #[inline]
+    pub(crate) fn estimate(&self, graph: &Graph, bound: &Bound, node: u32) -> u64 {
+        let mut most = Vec4::ZERO;
+        let mut widen = |quads: &[[f32; 4]]| {
+            for ((values, low), high) in quads.iter().zip(&bound.low).zip(&bound.high) {
+                let values = Vec4::from_array(*values);
+                most = most.max((*low - values).max(values - *high));
+            }
+        };
+        // A known length lets the usual case unroll.
+        let quads = self.row(node).as_chunks::<4>().0;
+        match quads.first_chunk::<{ MAX_LANES / 4 }>() {
+            Some(all) => widen(all),
+            None => widen(quads),
+        }
+        let shift = bound.shift - i32::from(graph.cost[node as usize]) * SHIFT as i32;
+        (most.max_element() as i32 + shift).max(0) as u64
+    }
+}
+
+/// The range of nearness that a set of goals has in each lane.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bound {
+    low: [Vec4; MAX_LANES / 4],
+    high: [Vec4; MAX_LANES / 4],
+    shift: i32,
+}
+
+/// Open nodes spread evenly over the regions that are big enough to deserve landmarks.
+fn candidates(graph: &Graph, regions: &Regions) -> Vec<u32> {
+    let stride = (graph.open_count() / SAMPLES) | 1;
+    let mut sampled: Vec<(u32, u32)> = (0..graph.shape.len() as u32)
+        .step_by(stride)
+        .filter(|&node| graph.is_open(node))
+        .map(|node| (regions.of(graph, node), node))
+        .collect();
+    sampled.sort_unstable();
+    let groups = || sampled.chunk_by(|a, b| a.0 == b.0);
+    let largest = groups().map(<[_]>::len).max().unwrap_or(0);
+    groups().filter(|group| group.len() * 4 >= largest).flatten().map(|&(_, node)| node).collect()
+}

@@ -1,0 +1,178 @@
+//! Solid agents and soft separation.
+
+use bevy::prelude::*;
+use bevy_tilenav::prelude::*;
+use fastrand::Rng;
+
+use crate::support::{
+    game::Game,
+    model::{Model, Unit},
+    seeds, sketch,
+};
+
+fn solid(
+    game: &mut Game,
+    from: impl Into<NavCell>,
+    speed: f32,
+    goal: impl Into<PathRequest>,
+) -> Entity {
+    game.agent(from, speed, (NavSolid::default(), goal.into()))
+}
+
+/// Panics if two bodies on a square map overlap. Each comes with its size.
+#[track_caller]
+fn assert_apart(game: &Game, bodies: &[(Entity, f32)]) {
+    for (index, &(a, size)) in bodies.iter().enumerate() {
+        for &(b, other) in &bodies[..index] {
+            let apart = (game.point(a) - game.point(b)).abs().max_element();
+            assert!(
+                apart >= size.midpoint(other) - 1e-3,
+                "{a} at {} overlaps {b} at {}",
+                game.point(a),
+                game.point(b)
+            );
+        }
+    }
+}
+
+/// Sends a solid on each trip, and runs until all stand on their goals.
+#[track_caller]
+fn all_arrive(rows: &str, trips: &[((i32, i32), (i32, i32))]) {
+    let mut game = Game::on(sketch(rows).0);
+    let bodies: Vec<_> = (2..)
+        .zip(trips)
+        .map(|(speed, trip)| (solid(&mut game, trip.0, speed as f32, trip.1), 1.0))
+        .collect();
+    game.until(400, |game| {
+        assert_apart(game, &bodies);
+        bodies
+            .iter()
+            .zip(trips)
+            .all(|(body, trip)| game.point(body.0) == game.grid().center(trip.1))
+    });
+}
+
+#[test]
+fn two_solids_pass_in_a_doorway() {
+    all_arrive("...#.../......./...#...", &[((0, 1), (6, 1)), ((6, 1), (0, 1))]);
+}
+
+#[test]
+fn two_solids_change_places_in_a_dead_end_whoever_asked_first() {
+    let (inward, outward) = (((3, 1), (7, 1)), ((7, 1), (0, 1)));
+    all_arrive("..######/......../..######", &[inward, outward]);
+    all_arrive("..######/......../..######", &[outward, inward]);
+}
+
+#[test]
+fn a_solid_that_has_arrived_lets_another_by_and_returns() {
+    all_arrive("..######/......../..######", &[((4, 1), (4, 1)), ((0, 1), (6, 1))]);
+    all_arrive("...#.../......./...#...", &[((3, 1), (3, 1)), ((0, 1), (6, 1))]);
+}
+
+#[test]
+fn a_group_settles_around_its_goal() {
+    let mut game = Game::on(NavGrid::new(24, 15).unwrap());
+    let bodies: Vec<_> = (0..25)
+        .map(|index| (solid(&mut game, (index % 5, index / 5), 4.0, (17, 7)), 1.0))
+        .collect();
+    game.until(400, |game| {
+        assert_apart(game, &bodies);
+        game.log().arrived.len() == 25
+    });
+    assert!(bodies.iter().all(|body| game.point(body.0).distance(Vec2::new(17.0, 7.0)) < 4.5));
+}
+
+#[test]
+fn chasers_surround_a_solid_target_and_never_push_it() {
+    let mut game = Game::on(NavGrid::new(20, 9).unwrap());
+    let player = game.spawn((game.at((14, 4)), NavSolid::FIXED));
+    let mut bodies: Vec<_> = (0..8).map(|y| (solid(&mut game, (0, y), 4.0, player), 1.0)).collect();
+    bodies.push((player, 1.0));
+    game.until(400, |game| {
+        assert_apart(game, &bodies);
+        bodies
+            .iter()
+            .all(|body| (game.point(body.0) - Vec2::new(14.0, 4.0)).abs().max_element() <= 1.0)
+    });
+    assert_eq!(game.cell(player), NavCell::new(14, 4));
+}
+
+#[test]
+fn a_solid_that_cannot_get_through_says_so_and_goes_on_when_it_can() {
+    let mut game = Game::on(NavGrid::new(6, 1).unwrap());
+    let guard = game.spawn((game.at((3, 0)), NavSolid::FIXED));
+    let agent = solid(&mut game, (0, 0), 4.0, (5, 0));
+    game.ticks(100);
+    assert_eq!(
+        (game.status(agent), game.log().failed.len()),
+        (NavStatus::Failed(PathError::Crowded), 1)
+    );
+    game.despawn(guard);
+    game.until_arrived(agent);
+}
+
+#[test]
+fn solids_that_spawn_on_one_cell_spread_out() {
+    let mut game = Game::on(NavGrid::new(5, 5).unwrap());
+    let bodies = [0; 6].map(|_| (game.agent((2, 2), 4.0, NavSolid::default()), 1.0));
+    game.ticks(9);
+    assert_apart(&game, &bodies);
+}
+
+#[test]
+fn solids_never_overlap_or_enter_a_wall_on_a_changing_map() {
+    for seed in seeds(16) {
+        let rng = &mut Rng::with_seed(seed);
+        let (model, grid) = Model::random(rng, 24, false);
+        let (mut game, mut bodies, mut taken) = (Game::on(grid), Vec::new(), Vec::new());
+        for _ in 0..40 {
+            let (unit, cell) = (Unit { swims: false, ..Unit::random(rng) }, model.cell(rng));
+            let body = model.body(&unit, cell);
+            if model.price(&unit, cell).is_some() && body.iter().all(|part| !taken.contains(part)) {
+                let middle = body.iter().map(|&part| game.grid().center(part)).sum::<Vec2>()
+                    / body.len() as f32;
+                let agent = (
+                    Transform::from_translation(middle.extend(0.0)),
+                    NavAgent::new(1.0 + 20.0 * rng.f32()),
+                );
+                // Hexagons of a row are a unit apart, and rows three quarters of one.
+                let size = if model.moves.is_some() { unit.size as f32 } else { 0.59 };
+                bodies.push((game.spawn((agent, NavSolid::default(), unit.profile())), size));
+                taken.extend(body);
+            }
+        }
+        for _ in 0..200 {
+            if let Some(&(agent, _)) = rng.choice(&bodies) {
+                game.insert(agent, PathRequest::to(model.cell(rng)).or_closest());
+            }
+            // No wall is built on anyone, so no one may ever be in one.
+            let cell = model.cell(rng);
+            if bodies.iter().all(|body| game.point(body.0).distance(game.grid().center(cell)) > 2.5)
+            {
+                game.grid_mut().set(cell, NavTile::cost(rng.u8(..3)));
+            }
+            game.update();
+            assert_apart(&game, &bodies);
+            assert!(
+                bodies.iter().all(|body| crate::soak::is_clear(game.grid(), game.point(body.0))),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn separation_spreads_a_heap_and_keeps_it_out_of_walls() {
+    let (grid, start, goal) = sketch("....#......./S.........G./....#.......");
+    let mut game = Game::on(grid);
+    let agents = [0; 8].map(|_| {
+        game.agent(start, 2.0, (NavSeparation::new(0.3), PathRequest::to(goal).smoothed()))
+    });
+    for _ in 0..120 {
+        game.update();
+        assert!(agents.iter().all(|&agent| game.grid().is_open(game.cell(agent))));
+    }
+    assert_eq!(game.log().arrived.len(), 8);
+    assert_apart(&game, &agents.map(|agent| (agent, 0.3)));
+}

@@ -1,0 +1,377 @@
+//! The grid follows the tilemap.
+
+use bevy::prelude::*;
+use bevy_ecs_tilemap::prelude::*;
+use bevy_tilenav::prelude::*;
+use fastrand::Rng;
+
+use crate::support::{
+    game::{FLOOR, Game, MUD, WALL, rules},
+    seeds,
+};
+
+const BRIDGE: u32 = 3;
+const TORCH: u32 = 4;
+
+pub const MAP_TYPES: [TilemapType; 9] = [
+    TilemapType::Square,
+    TilemapType::Isometric(IsoCoordSystem::Diamond),
+    TilemapType::Isometric(IsoCoordSystem::Staggered),
+    TilemapType::Hexagon(HexCoordSystem::Row),
+    TilemapType::Hexagon(HexCoordSystem::RowEven),
+    TilemapType::Hexagon(HexCoordSystem::RowOdd),
+    TilemapType::Hexagon(HexCoordSystem::Column),
+    TilemapType::Hexagon(HexCoordSystem::ColumnEven),
+    TilemapType::Hexagon(HexCoordSystem::ColumnOdd),
+];
+
+fn picture(game: &mut Game) -> String {
+    game.update();
+    game.grid().to_ascii([]).trim().replace('\n', "/")
+}
+
+fn row(game: &mut Game, more: impl Bundle, textures: &[Option<u32>]) -> (Entity, Vec<Entity>) {
+    game.tilemap((textures.len() as u32, 1), more, |x, _| textures[x as usize])
+}
+
+#[test]
+fn tiles_are_followed_as_they_change_move_and_go() {
+    let mut game = Game::new();
+    let (map, tiles) = row(&mut game, rules(), &[Some(WALL), Some(FLOOR), Some(MUD), None]);
+    assert_eq!(picture(&mut game), "#.4#");
+    game.edit::<TilePos>(tiles[0]).x = 1;
+    game.edit::<TilePos>(tiles[1]).x = 0;
+    assert_eq!(picture(&mut game), ".#4#");
+    game.insert(tiles[0], NavTile::cost(7));
+    game.spawn((TilePos::new(3, 0), TileTextureIndex(FLOOR), TilemapId(map)));
+    assert_eq!(picture(&mut game), ".74.");
+    game.world_mut().entity_mut(tiles[0]).remove::<NavTile>();
+    game.edit::<TileTextureIndex>(tiles[2]).0 = FLOOR;
+    game.despawn(tiles[2]);
+    assert_eq!(picture(&mut game), ".##.");
+    game.edit::<NavLayer>(map).clone_from(&NavLayer::terrain().cost([WALL], 2));
+    assert_eq!(picture(&mut game), ".2#.");
+}
+
+#[test]
+fn a_despawned_map_leaves_no_ghost_walls() {
+    let mut game = Game::new();
+    row(&mut game, rules(), &[Some(FLOOR); 3]);
+    let (walls, tiles) = row(&mut game, NavLayer::obstacles(), &[None, Some(FLOOR), None]);
+    assert_eq!(picture(&mut game), ".#.");
+    game.despawn(walls);
+    assert_eq!(picture(&mut game), "...");
+    row(&mut game, NavLayer::obstacles(), &[Some(FLOOR), None, None]);
+    game.despawn(tiles[0]);
+    assert_eq!(picture(&mut game), "#..");
+}
+
+#[test]
+fn layers_merge_by_their_rules() {
+    let mut game = Game::new();
+    let parent = game.spawn((rules().cost([BRIDGE], 1), Transform::default()));
+    row(&mut game, ChildOf(parent), &[Some(WALL), Some(WALL), Some(MUD), Some(MUD), None]);
+    row(
+        &mut game,
+        (ChildOf(parent), Transform::from_xyz(0.0, 0.0, 1.0)),
+        &[Some(BRIDGE), Some(TORCH)],
+    );
+    row(&mut game, ChildOf(parent), &[None, None, Some(WALL)]);
+    row(&mut game, NavLayer::obstacles(), &[None, None, None, None, None, None, Some(TORCH)]);
+    assert_eq!(picture(&mut game), ".##4#.#");
+}
+
+#[test]
+fn overrides_and_obstacles_outlive_a_respawn() {
+    let mut game = Game::new();
+    game.grid_mut().set((0, 0), NavTile::cost(5));
+    let (map, _) = row(&mut game, rules(), &[Some(WALL), Some(FLOOR), Some(FLOOR), Some(FLOOR)]);
+    let crates =
+        [0, 1].map(|_| game.spawn((NavObstacle::sized(2, 1), Transform::from_xyz(1.5, 0.0, 0.0))));
+    assert_eq!(picture(&mut game), "5##.");
+    game.despawn(map);
+    assert_eq!(picture(&mut game), "");
+    row(&mut game, rules(), &[Some(MUD); 4]);
+    game.edit::<Transform>(crates[0]).translation.x = 2.5;
+    assert_eq!(picture(&mut game), "5###");
+    game.despawn(crates[1]);
+    game.grid_mut().reset((0, 0));
+    assert_eq!(picture(&mut game), "44##");
+}
+
+#[test]
+fn the_projection_equals_the_tilemap_crates() {
+    use TilemapAnchor as A;
+    let anchors = [
+        A::None,
+        A::Center,
+        A::BottomLeft,
+        A::BottomCenter,
+        A::BottomRight,
+        A::CenterLeft,
+        A::CenterRight,
+        A::TopLeft,
+        A::TopCenter,
+        A::TopRight,
+        A::Custom(Vec2::new(0.3, -0.2)),
+    ];
+    let rng = &mut Rng::with_seed(1);
+    let (size, pitch, sprite) = (
+        TilemapSize::new(7, 6),
+        TilemapGridSize::new(30.0, 18.0),
+        TilemapTileSize::new(34.0, 40.0),
+    );
+    for (map_type, anchor) in
+        MAP_TYPES.into_iter().flat_map(|map_type| anchors.map(|anchor| (map_type, anchor)))
+    {
+        let mut pose = || {
+            let placed = Transform::from_xyz(rng.f32() * 500.0, rng.f32() * -500.0, 1.0);
+            placed.with_rotation(Quat::from_rotation_z(rng.f32() * 6.0)).with_scale(Vec3::new(
+                0.5 + rng.f32(),
+                -0.5 - rng.f32(),
+                1.0,
+            ))
+        };
+        let (outer, inner, moved) = (pose(), pose(), pose());
+        let mut game = Game::new();
+        let parent = game.spawn(outer);
+        let (_, tiles) = game.tilemap(
+            (7, 6),
+            (rules(), map_type, anchor, pitch, sprite, inner, ChildOf(parent)),
+            |_, _| Some(FLOOR),
+        );
+        game.update();
+        game.insert(parent, moved);
+        game.update();
+        let to_world = |local: Vec2| {
+            (moved.compute_affine() * inner.compute_affine())
+                .transform_point3(local.extend(0.0))
+                .truncate()
+        };
+        let drawn =
+            |tile: TilePos| tile.center_in_world(&size, &pitch, &sprite, &map_type, &anchor);
+        for tile in (0..42).map(|index| TilePos::new(index % 7, index / 7)) {
+            assert!(
+                game.grid().center(tile).distance(to_world(drawn(tile))) < 0.01,
+                "{map_type:?} {anchor:?}"
+            );
+            let near = drawn(tile) + Vec2::new(rng.f32() - 0.5, rng.f32() - 0.5) * 30.0;
+            if let Some(under) =
+                TilePos::from_world_pos(&near, &size, &pitch, &sprite, &map_type, &anchor)
+            {
+                assert_eq!(
+                    game.grid().cell_at(to_world(near)),
+                    Some(under.into()),
+                    "{map_type:?} {anchor:?}"
+                );
+            }
+        }
+        let agent = game.agent((0, 0), 400.0, PathRequest::to(tiles[41]));
+        game.until_arrived(agent);
+        assert!(game.point(agent).distance(to_world(drawn(TilePos::new(6, 5)))) < 0.01);
+    }
+}
+
+#[test]
+fn every_hex_system_has_six_neighbours_and_eighteen_within_two() {
+    for map_type in &MAP_TYPES[3..] {
+        let mut game = Game::new();
+        game.tilemap((9, 9), (rules(), *map_type), |_, _| Some(FLOOR));
+        game.update();
+        for centre in [(4, 4), (3, 5)] {
+            let within =
+                |steps| game.grid().range(centre, steps, &NavProfile::default(), &[]).unwrap();
+            assert_eq!([within(1.0).cells().len(), within(2.0).cells().len()], [7, 19]);
+            assert!(
+                within(1.0).cells().all(|(cell, _)| game
+                    .grid()
+                    .center(cell)
+                    .distance(game.grid().center(centre))
+                    < 1.01)
+            );
+        }
+    }
+}
+
+#[test]
+fn streaming_chunks_keep_their_coordinates() {
+    let mut game = Game::new();
+    let rng = &mut Rng::with_seed(2);
+    let mut chunks: Vec<(IVec2, Option<Entity>)> =
+        (0..49).map(|index| (IVec2::new(index % 7 - 3, index / 7 - 3), None)).collect();
+    for round in 0..30 {
+        for (at, chunk) in &mut chunks {
+            if round > 0 && round != 9 && rng.u8(..4) > 0 {
+                continue;
+            }
+            if let Some(old) = chunk.take() {
+                game.despawn(old);
+            }
+            if round == 0 || (rng.bool() && at.x >= round / 3 - 8) {
+                let place = Transform::from_translation((*at * 4).as_vec2().extend(0.0));
+                *chunk = Some(
+                    game.tilemap((4, 4), (rules(), place), |x, y| {
+                        Some(if (x, y) == (1, 2) { MUD } else { FLOOR })
+                    })
+                    .0,
+                );
+            }
+        }
+        game.update();
+        assert!(round > 0 || game.grid().is_reachable((-12, -12), (15, 15)));
+        for (at, chunk) in &chunks {
+            let mud = *at * 4 + IVec2::new(1, 2);
+            assert_eq!(
+                game.grid().tile(mud).cost,
+                if chunk.is_some() { 4 } else { 0 },
+                "round {round}"
+            );
+            assert_eq!(game.grid().center(mud), mud.as_vec2());
+        }
+    }
+}
+
+#[test]
+fn the_game_can_choose_the_origin() {
+    let mut game = Game::new();
+    game.settings().origin = Some(Vec2::ZERO);
+    game.tilemap((2, 2), (rules(), Transform::from_xyz(-40.0, 8.0, 0.0)), |_, _| Some(FLOOR));
+    game.update();
+    assert_eq!(game.grid().cells().next(), Some(NavCell::new(-40, 8)));
+}
+
+#[test]
+fn each_floor_has_its_own_place_in_the_world() {
+    let mut game = Game::new();
+    row(&mut game, rules(), &[Some(FLOOR), Some(MUD)]);
+    row(
+        &mut game,
+        (rules(), NavFloor(1), Transform::from_xyz(0.3, 7.5, 1.0)),
+        &[Some(WALL), Some(FLOOR)],
+    );
+    assert_eq!(picture(&mut game), ".4/---/#.");
+    assert_eq!(game.grid().center(NavCell::new(1, 0).on_floor(1)), Vec2::new(1.3, 7.5));
+}
+
+/// A new game with a copy of every tilemap, tile and obstacle of `game`.
+pub fn fresh_copy(game: &mut Game) -> Game {
+    let mut copy = Game::new();
+    copy.settings().origin = game.settings().origin;
+    let world = game.world_mut();
+    let mut maps = bevy::ecs::entity::EntityHashMap::new();
+    let mut query =
+        world
+            .query::<(Entity, &TilemapSize, &TilemapGridSize, &TilemapType, &Transform, &NavLayer)>(
+            );
+    for (entity, &size, &pitch, &map_type, &transform, layer) in query.iter(world) {
+        maps.insert(entity, copy.spawn((size, pitch, map_type, transform, layer.clone())));
+    }
+    for (&at, &texture, map, own) in
+        world.query::<(&TilePos, &TileTextureIndex, &TilemapId, Option<&NavTile>)>().iter(world)
+    {
+        if let Some(&map) = maps.get(&map.0) {
+            let tile = copy.spawn((at, texture, TilemapId(map)));
+            own.into_iter().for_each(|&own| copy.insert(tile, own));
+        }
+    }
+    for (&obstacle, &transform) in world.query::<(&NavObstacle, &Transform)>().iter(world) {
+        copy.spawn((obstacle, transform));
+    }
+    copy.update();
+    copy
+}
+
+/// One of the entities that have `C`.
+pub fn pick<C: Component>(game: &mut Game, rng: &mut Rng) -> Option<Entity> {
+    let world = game.world_mut();
+    rng.choice(world.query_filtered::<Entity, With<C>>().iter(world).collect::<Vec<_>>())
+}
+
+/// Makes one random change to the tilemaps, which all lie on the lattice of `lattice`.
+pub fn disturb(game: &mut Game, rng: &mut Rng, (map_type, lattice): (TilemapType, &NavGrid)) {
+    let point = lattice.center((rng.i32(-8..8), rng.i32(-8..8)));
+    let place = Transform::from_translation(point.extend(f32::from(rng.u8(..3))));
+    let at = TilePos::new(rng.u32(..9), rng.u32(..9));
+    let layer =
+        if rng.u8(..4) == 0 { NavLayer::obstacles() } else { rules().cost([BRIDGE], rng.u8(1..3)) };
+    let (map, tile, obstacle) = (
+        pick::<TilemapSize>(game, rng),
+        pick::<TilePos>(game, rng),
+        pick::<NavObstacle>(game, rng),
+    );
+    match (rng.u8(..40), map, tile) {
+        (0, ..) | (_, None, _) => {
+            let (sparse, salt) = (layer == NavLayer::obstacles(), rng.u32(..));
+            let texture = |x: u32, y: u32| {
+                let roll = Rng::with_seed(u64::from(salt + x * 16 + y)).u32(..16);
+                (!sparse || roll == 0).then_some(if roll < 5 { roll } else { FLOOR })
+            };
+            game.tilemap((rng.u32(1..12), rng.u32(6..12)), (layer, map_type, place), texture);
+        }
+        (1, Some(map), _) => {
+            let world = game.world_mut();
+            let tiles: Vec<_> = world
+                .query::<(Entity, &TilemapId)>()
+                .iter(world)
+                .filter(|tile| tile.1.0 == map)
+                .map(|tile| tile.0)
+                .collect();
+            tiles
+                .into_iter()
+                .skip(rng.usize(..2))
+                .chain([map])
+                .for_each(|entity| game.despawn(entity));
+        }
+        (2, Some(map), _) => game.insert(map, layer),
+        (3, Some(map), _) => game.insert(map, TilemapSize::new(rng.u32(4..12), rng.u32(4..12))),
+        (4, Some(map), _) => game.edit::<Transform>(map).translation.z = place.translation.z,
+        (5 | 6, ..) => _ = game.spawn((NavObstacle::default(), place)),
+        (7..10, ..) => obstacle.into_iter().for_each(|obstacle| game.despawn(obstacle)),
+        (10, ..) => obstacle.into_iter().for_each(|obstacle| game.insert(obstacle, place)),
+        (11..16, Some(map), _) | (_, Some(map), None) => {
+            _ = game.spawn((at, TileTextureIndex(rng.u32(..5)), TilemapId(map)))
+        }
+        (16..21, _, Some(tile)) => game.despawn(tile),
+        (21..24, _, Some(tile)) => game.insert(tile, at),
+        (24, Some(map), Some(tile)) => game.insert(tile, TilemapId(map)),
+        (25..28, _, Some(tile)) => game.insert(tile, NavTile::cost(rng.u8(..4))),
+        (28..31, _, Some(tile)) => _ = game.world_mut().entity_mut(tile).remove::<NavTile>(),
+        (_, _, Some(tile)) => game.edit::<TileTextureIndex>(tile).0 = rng.u32(..5),
+    }
+}
+
+/// A game whose cell (0, 0) is on the world's origin, and a grid with the same layout.
+pub fn anchored(map_type: TilemapType) -> (Game, NavGrid) {
+    let mut game = Game::new();
+    game.settings().origin = Some(Vec2::ZERO);
+    (game, NavGrid::new(1, 1).unwrap().with_layout(map_type, Vec2::ONE, Vec2::ZERO).unwrap())
+}
+
+#[test]
+fn after_any_edits_the_grid_equals_a_fresh_sync() {
+    for seed in seeds(27) {
+        let (rng, map_type) = (&mut Rng::with_seed(seed), MAP_TYPES[seed as usize % 9]);
+        let (mut game, lattice) = anchored(map_type);
+        for round in 0..12 {
+            for _ in 0..25 {
+                disturb(&mut game, rng, (map_type, &lattice));
+                game.ticks(rng.usize(..2));
+            }
+            game.update();
+            let fresh = fresh_copy(&mut game);
+            let (grid, fresh) = (game.grid(), fresh.grid());
+            assert_eq!(
+                (grid.cells().next(), grid.to_ascii([])),
+                (fresh.cells().next(), fresh.to_ascii([])),
+                "seed {seed}, round {round}"
+            );
+            let cells: Vec<NavCell> = grid.cells().filter(|&cell| grid.is_open(cell)).collect();
+            for (start, goal) in (0..8).filter_map(|_| rng.choice(&cells).zip(rng.choice(&cells))) {
+                assert_eq!(
+                    grid.find_path(*start, *goal).map(|path| path.cost()),
+                    fresh.find_path(*start, *goal).map(|path| path.cost())
+                );
+            }
+        }
+    }
+}
