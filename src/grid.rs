@@ -222,6 +222,17 @@ impl NavGrid {
         self.views.upkeep(None, self.table_limit, &self.pool);
     }
 
+    /// As [`build_tables`](Self::build_tables), with the coarse map that
+    /// [`Algorithm::Hierarchical`](crate::Algorithm::Hierarchical) searches for `profile`.
+    ///
+    /// # Errors
+    /// If the grid cannot serve the profile.
+    pub fn build_hierarchy(&mut self, profile: &NavProfile) -> Result<(), PathError> {
+        self.view(profile)?.ask_for_hierarchy();
+        self.build_tables();
+        Ok(())
+    }
+
     /// Builds and mends tables for up to about `budget` work, if searches have cost enough to
     /// repay it, and returns the work done. The plugin calls this on each frame; the owner of a
     /// plain grid may.

@@ -287,8 +287,11 @@ impl<'a> Traffic<'a, '_, '_> {
                 self.change(entity, |body| {
                     body.verdict = (round, verdict);
                     if verdict == Verdict::Goes && wish != Some(site) {
-                        body.displaced =
-                            body.displaced.saturating_add((body.home == body.at).into());
+                        if body.home == body.at {
+                            // On its way back it comes after every order, and after those pushed before it.
+                            body.displaced = body.displaced.saturating_add(1);
+                            body.rank = i64::MAX / 2 + round as i64;
+                        }
                         body.errand.clear();
                         body.tried = None;
                     }

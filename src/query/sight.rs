@@ -41,7 +41,8 @@ impl NavGrid {
                 passes
             })
         };
-        from.floor == to.floor && (clear(a, b) || clear(b, a))
+        let on_map = self.board.extent.holds(from) && self.board.extent.holds(to);
+        on_map && from.floor == to.floor && (clear(a, b) || clear(b, a))
     }
 
     /// The cell nearest to `cell`, at most `within` cells off along each axis, on which a unit

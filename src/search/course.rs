@@ -39,7 +39,7 @@ impl Course {
     pub(crate) fn use_landmarks(&mut self, view: &View) {
         if let Some(landmarks) = &view.landmarks
             && landmarks.is_useful()
-            && self.goal.zones.len() <= MOST_MARKED_GOALS
+            && (1..=MOST_MARKED_GOALS).contains(&self.goal.zones.len())
         {
             self.bound = Some(landmarks.toward(&view.graph, self.goal.nodes()));
         }

@@ -244,7 +244,8 @@ fn ranges_and_reachability_match_dijkstra() {
             );
         }
         let plain = case.model.dijkstra(&Unit::PLAIN, case.start);
-        for cell in (0..30).map(|_| case.model.cell(rng)) {
+        for _ in 0..30 {
+            let cell = case.model.cell(rng);
             assert_eq!(
                 case.grid.is_reachable(case.start, cell),
                 plain.contains_key(&cell),
