@@ -17,7 +17,7 @@ mod save;
 mod shape;
 mod tile;
 
-use bevy::{math::Affine2, prelude::*};
+use bevy::{math::Affine2, prelude::*, tasks::ComputeTaskPool};
 use bevy_ecs_tilemap::map::TilemapType;
 
 pub(crate) use self::{
@@ -88,6 +88,11 @@ impl Clone for NavGrid {
     fn clone(&self) -> Self {
         Self { board: self.board.clone(), table_limit: self.table_limit, ..default() }
     }
+}
+
+/// How many threads may search at once: Bevy's compute pool, and the one that waits for it.
+pub(crate) fn threads() -> usize {
+    ComputeTaskPool::try_get().map_or(0, |pool| pool.thread_num()) + 1
 }
 
 impl NavGrid {
@@ -220,6 +225,7 @@ impl NavGrid {
     pub fn build_tables(&mut self) {
         self.standard_view();
         self.views.upkeep(None, self.table_limit, &self.pool);
+        self.pool.warm(self.board.shape.len(), threads().min(4));
     }
 
     /// As [`build_tables`](Self::build_tables), with the coarse map that

@@ -4,6 +4,8 @@ mod agent;
 #[cfg(feature = "debug")]
 mod debug;
 mod diagnostics;
+#[cfg(feature = "serde")]
+mod format;
 mod grid;
 mod plan;
 mod plugin;

@@ -67,6 +67,9 @@ place_from! {
 #[reflect(Component, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PathRequest {
+    #[cfg(feature = "serde")]
+    #[reflect(ignore)]
+    pub(crate) version: crate::format::Format,
     pub(crate) start: Option<NavPlace>,
     pub(crate) goals: SmallVec<[NavPlace; 1]>,
     pub(crate) reach: Reach,
@@ -111,6 +114,8 @@ impl PathRequest {
     #[inline]
     pub fn to_nearest(goals: impl IntoIterator<Item = impl Into<NavPlace>>) -> Self {
         Self {
+            #[cfg(feature = "serde")]
+            version: crate::format::Format,
             start: None,
             goals: goals.into_iter().map(Into::into).collect(),
             reach: Reach::At,

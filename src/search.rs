@@ -18,7 +18,9 @@ mod open;
 mod options;
 mod path;
 mod scratch;
+mod shortlist;
 mod steps;
+mod wave;
 
 use self::{
     any_angle::AnyAngle,
@@ -29,9 +31,11 @@ use self::{
     estimate::{Guide, Marked, Weighted, Weights, Zone},
     goal::Goal,
     hierarchical::Hierarchical,
-    jump_point::Jumps,
+    jump_point::{Canonical, Jumps},
+    open::Open,
     path::push_move,
-    scratch::BY_LINE,
+    scratch::{BY_LINE, FROM_START},
+    shortlist::shortlist,
     steps::BackSteps,
 };
 pub(crate) use self::{
@@ -41,11 +45,11 @@ pub(crate) use self::{
     field::{Field, UNREACHED},
     goal::{Aim, Area, Reach},
     job::{Answer, Begun, Job, OVERHEAD, Question},
-    open::Open,
     options::Options,
     path::{Turn, push_turn},
     scratch::{BY_LINK, Pool, Scratch, Visit},
     steps::{Avoiding, Detour, Steps},
+    wave::Wave,
 };
 pub use self::{
     error::PathError,

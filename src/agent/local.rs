@@ -13,6 +13,10 @@ struct Filtered<'a, F> {
 }
 
 impl<F: Fn(Site, Site) -> bool> Expand for Filtered<'_, F> {
+    fn graph(&self) -> &Graph {
+        self.graph
+    }
+
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
         let (shape, mut moves) = (&self.graph.shape, self.graph.moves[node as usize]);
         for dir in directions(moves) {

@@ -138,6 +138,11 @@ impl NavAgent {
         self.paused
     }
 
+    /// Where the plugin last saw it.
+    pub(crate) fn last_point(&self) -> Vec2 {
+        self.stride.last
+    }
+
     pub(crate) fn wake(&mut self) {
         self.stride.gait = Gait::Alert;
     }

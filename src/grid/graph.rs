@@ -14,8 +14,7 @@ pub(crate) struct Graph {
     pub tiling: Tiling,
     pub lattice: Lattice,
     pub lengths: [u32; 8],
-    /// See [`Lattice::shadows`].
-    pub shadows: Box<[[u8; 256]; 8]>,
+
     pub size: u8,
     pub footprint: Vec<IVec2>,
     /// The price of entering each node, or 0 if it is blocked.
@@ -41,7 +40,7 @@ impl Graph {
             tiling,
             lattice,
             lengths: lattice.lengths(),
-            shadows: lattice.shadows(),
+
             size: profile.width(),
             footprint: lattice.footprint(UVec2::splat(profile.width().into())).collect(),
             cost: board.tiles.iter().map(|&tile| profile.price(tile)).collect(),
@@ -177,6 +176,19 @@ impl Graph {
 
     fn find_cheapest(&mut self) {
         self.cheapest = (1..=255).find(|&cost| self.census[usize::from(cost)] > 0).unwrap_or(1);
+    }
+
+    /// The open nodes that cost more than the cheapest.
+    pub(crate) fn dear_count(&self) -> usize {
+        self.open_count() - self.census[usize::from(self.cheapest)] as usize
+    }
+
+    /// Whether it is 8-way with no corner cut, and has one cost and no thin wall or link.
+    pub(crate) fn is_regular(&self) -> bool {
+        self.lattice == Lattice::Square(Moves::Eight)
+            && self.dear_count() == 0
+            && self.bars.is_empty()
+            && self.links.is_empty()
     }
 
     pub(crate) fn open_count(&self) -> usize {

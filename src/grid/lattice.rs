@@ -76,6 +76,7 @@ pub(crate) enum Lattice {
 
 impl Lattice {
     /// The directions in which cells share an edge.
+    #[inline]
     pub(crate) fn edges(self) -> u8 {
         match self {
             Self::Square(_) => 0b0101_0101,
@@ -91,25 +92,8 @@ impl Lattice {
         })
     }
 
-    /// By the direction of a step and then by the moves of the cell that it left: the next steps
-    /// that are pointless, because they go back or that cell enters their end by one no longer.
-    pub(crate) fn shadows(self) -> Box<[[u8; 256]; 8]> {
-        let lengths = self.lengths();
-        Box::new(core::array::from_fn(|first| {
-            let mut row = [1 << (first ^ 4); 256];
-            for second in 0..8 {
-                let direct = direction(STEPS[first] + STEPS[second]);
-                if let Some(direct) = direct.filter(|&dir| lengths[dir] <= lengths[second]) {
-                    for (moves, mask) in row.iter_mut().enumerate() {
-                        *mask |= (moves as u8 >> direct & 1) << second;
-                    }
-                }
-            }
-            row
-        }))
-    }
-
     /// The number of steps that cover `delta` on open ground.
+    #[inline]
     pub(crate) fn steps(self, delta: IVec2) -> u32 {
         let (x, y) = (delta.x.unsigned_abs(), delta.y.unsigned_abs());
         match self {
@@ -120,6 +104,7 @@ impl Lattice {
     }
 
     /// The integer length of the shortest walk over `delta` on open ground.
+    #[inline]
     pub(crate) fn distance(self, delta: IVec2) -> u64 {
         let diagonals = match self {
             Self::Square(Moves::Four) | Self::Hex => 0,
@@ -152,6 +137,7 @@ impl Lattice {
     }
 
     /// Whether `delta` repeats one step.
+    #[inline]
     pub(crate) fn is_aligned(self, delta: IVec2) -> bool {
         delta.x == 0
             || delta.y == 0

@@ -5,8 +5,7 @@ use bevy_ecs_tilemap::map::{HexCoordSystem as Hex, IsoCoordSystem as Iso, Tilema
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use super::{Bounds, Frame, GridError, Layout, Moves, NavCell, NavEdge, NavGrid, NavTile, Tiling};
-
-const VERSION: u32 = 1;
+use crate::format::Format;
 
 /// A save names a map type by its place in this list.
 const MAP_TYPES: [TilemapType; 9] = [
@@ -27,9 +26,7 @@ type At = [i32; 3];
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "NavGrid")]
 struct Saved {
-    /// First, so that a newer file is refused before any field that may have changed.
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
+    version: Format,
     map_type: usize,
     moves: Moves,
     /// From the lattice to the world: for any floor, and for those with their own.
@@ -43,15 +40,6 @@ struct Saved {
     /// The steps that thin walls and ledges bar.
     barred: Vec<(At, At)>,
     links: Vec<(At, At, u16)>,
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(D::Error::custom(format!(
-            "the grid was saved in format {other}, and this release of bevy_tilenav reads format {VERSION}"
-        ))),
-    }
 }
 
 fn at(cell: NavCell) -> At {
@@ -77,7 +65,7 @@ impl Serialize for NavGrid {
         }
         let by_hand = board.covers.iter().filter_map(|(&cell, cover)| Some((cell, cover.by_hand?)));
         let mut saved = Saved {
-            version: VERSION,
+            version: Format,
             map_type: MAP_TYPES
                 .iter()
                 .position(|&known| known == layout.tiling.map_type)

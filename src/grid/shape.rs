@@ -157,6 +157,15 @@ impl Shape {
         self.stride(node, dir, 1)
     }
 
+    /// The values of the eight neighbours of a stored node, by direction.
+    #[inline(always)]
+    pub(crate) fn around<T: Copy>(&self, values: &[T], node: u32) -> [T; 8] {
+        let row = |middle: usize| &values[middle - 1..][..3];
+        let (node, width) = (node as usize, self.width as usize);
+        let (below, level, above) = (row(node - width), row(node), row(node + width));
+        [level[2], above[2], above[1], above[0], level[0], below[0], below[1], below[2]]
+    }
+
     /// The stored nodes up to `reach` away from `site` along both axes.
     pub(crate) fn square(&self, site: Site, reach: i32) -> impl Iterator<Item = u32> {
         (-reach..=reach)

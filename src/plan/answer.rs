@@ -194,6 +194,7 @@ impl AskerItem<'_, '_> {
             Some(Err(error)) => return self.fail(error, ends, queue, deliveries),
             None => return,
         };
+        order.cost = path.last().cost;
         if *self.status == NavStatus::Arrived && path.turns.len() == 1 {
             return self.set_status(NavStatus::Arrived, ends, queue);
         }

@@ -57,6 +57,8 @@ pub(crate) struct Order {
     pub start: Site,
     pub aim: Aim,
     pub stamp: Stamp,
+    /// The cost of the path that its last search found.
+    pub cost: u64,
     /// A box that holds its path.
     pub bounds: Bounds,
     pub kept: Option<Box<DStarLite>>,

@@ -1,6 +1,7 @@
 //! Spends the frame's budget: on requests first, and then on tables and fields.
 
 use bevy::{
+    ecs::system::NonSendMarker,
     prelude::*,
     tasks::{ComputeTaskPool, TaskPool},
 };
@@ -9,17 +10,19 @@ use super::{
     Queue,
     answer::{Deliveries, Orders},
     ends::Ends,
-    lane::{Lane, Task},
+    lane::Lane,
     order::Stage,
     queue::Ticket,
     shared::Shared,
 };
-use crate::{NavField, NavGrid, NavSettings, search::OVERHEAD};
+use crate::{NavField, NavGrid, NavSettings, grid::threads, search::OVERHEAD};
 
 /// The most tasks in one round, which keeps them in the cache between their stages.
 const LARGEST_ROUND: u64 = 2048;
 /// Less work than this is done sooner than other threads can be woken for it.
 const WORTH_THREADS: u64 = 2000;
+/// The work that looking up a request's ends counts as.
+const DEALING: u64 = 4;
 /// Requests that have waited this many ticks for a map get one warning.
 const PATIENCE: u64 = 600;
 
@@ -41,97 +44,142 @@ pub(super) struct Planner {
     mapless: u64,
 }
 
+/// What one frame's planning works with.
+struct Frame<'a, 'w, 's, 'e, 't> {
+    grid: &'a NavGrid,
+    orders: Orders<'w, 's>,
+    ends: Ends<'e, 't>,
+    queue: &'a mut Queue,
+    stats: &'a mut Stats,
+    budget: u64,
+    deliveries: Deliveries,
+    /// The tickets that wait for a shared field to grow.
+    unserved: Vec<Ticket>,
+}
+
 pub(super) fn plan(
     (mut planner, mut queue, mut stats): (ResMut<Planner>, ResMut<Queue>, ResMut<Stats>),
     (grid, settings): (Res<NavGrid>, Res<NavSettings>),
-    (mut orders, ends): (Orders, Ends),
+    (orders, ends): (Orders, Ends),
     mut commands: Commands,
+    // On a thread of the pool this would leave the main thread idle. From there it uses both.
+    _: NonSendMarker,
 ) {
-    let (planner, budget) = (&mut *planner, settings.budget.max(1));
+    let (budget, workers) = (settings.budget.max(1), settings.workers.clamp(1, 256));
     queue.tick += 1;
-    planner.shared.prune(&grid, queue.tick);
     *stats = Stats { field_bytes: planner.shared.bytes(), ..default() };
-    let is_live = |ticket: Ticket| {
-        orders.get(ticket.entity).is_ok_and(|asker| asker.order.ticket == ticket.number)
+    let (queue, stats) = (&mut *queue, &mut *stats);
+    let mut frame = Frame {
+        grid: &grid,
+        orders,
+        ends,
+        queue,
+        stats,
+        budget,
+        deliveries: default(),
+        unserved: Vec::new(),
     };
-    if queue.tick.is_multiple_of(64) {
-        queue.retain(is_live);
-        grid.pool.trim(ComputeTaskPool::try_get().map_or(0, |pool| pool.thread_num()) + 1);
+    planner.tidy(&mut frame, workers);
+    while !grid.is_empty() && frame.stats.work < budget {
+        let dealt = planner.deal(&mut frame, workers);
+        let left = budget.saturating_sub(frame.stats.work);
+        let Some(work) = planner.run(&grid, left, budget / workers as u64 / 2, dealt) else {
+            break;
+        };
+        frame.stats.work += work;
+        planner.collect(&mut frame);
     }
-    planner.mapless = if grid.is_empty() && queue.len() > 0 { planner.mapless + 1 } else { 0 };
-    if planner.mapless == PATIENCE {
-        warn!(
-            "path requests are waiting for a map: insert a NavLayer on a tilemap, or insert a NavGrid"
-        );
+    frame.queue.put_back(frame.unserved);
+    for task in planner.lanes.iter().flat_map(|lane| &lane.tasks) {
+        if let Ok(mut asker) = frame.orders.get_mut(task.ticket.entity) {
+            asker.order.stage = Stage::Suspended;
+            asker.wake();
+        }
     }
-    if grid.is_empty() {
-        return;
-    }
-    for lane in planner
-        .lanes
-        .iter_mut()
-        .filter(|lane| lane.tasks.first().is_some_and(|task| !is_live(task.ticket)))
-    {
-        lane.tasks.clear();
-        lane.suspended = None;
-    }
-    let workers = settings.workers.clamp(1, 256);
-    planner.lanes.resize_with(planner.lanes.len().max(workers), Lane::default);
+    frame.deliveries.send(&mut commands);
+}
 
-    let mut deliveries = Deliveries::default();
-    let mut unserved = Vec::new();
-    while stats.work < budget {
-        let round = ((budget - stats.work) / planner.typical.max(OVERHEAD))
+impl Planner {
+    /// Drops what no one is waiting for any more.
+    fn tidy(&mut self, frame: &mut Frame, workers: usize) {
+        let Frame { grid, orders, queue, .. } = frame;
+        let is_live = |ticket: Ticket| {
+            orders.get(ticket.entity).is_ok_and(|asker| asker.order.ticket == ticket.number)
+        };
+        self.shared.prune(grid, queue.tick);
+        if queue.tick.is_multiple_of(64) {
+            queue.retain(is_live);
+            grid.pool.trim(threads());
+        }
+        for lane in &mut self.lanes {
+            if lane.tasks.first().is_some_and(|task| !is_live(task.ticket)) {
+                *lane = Lane::default();
+            }
+        }
+        self.lanes.resize_with(self.lanes.len().max(workers), Lane::default);
+        self.mapless = if grid.is_empty() && queue.len() > 0 { self.mapless + 1 } else { 0 };
+        if self.mapless == PATIENCE {
+            warn!(
+                "path requests are waiting for a map: insert a NavLayer on a tilemap, or insert a NavGrid"
+            );
+        }
+    }
+
+    /// Deals the free lanes as many tasks as the budget is likely to cover, and counts them.
+    fn deal(&mut self, frame: &mut Frame, workers: usize) -> u64 {
+        let Frame { grid, orders, ends, queue, stats, budget, deliveries, unserved } = frame;
+        let round = ((*budget - stats.work) / self.typical.max(OVERHEAD))
             .clamp(workers as u64, LARGEST_ROUND);
         let mut free: Vec<&mut Lane> =
-            planner.lanes[..workers].iter_mut().filter(|lane| lane.tasks.is_empty()).collect();
+            self.lanes[..workers].iter_mut().filter(|lane| lane.tasks.is_empty()).collect();
         let (mut dealt, lanes) = (0, free.len());
-        while lanes > 0
-            && dealt < round * lanes as u64 / workers as u64
-            && stats.work < budget
+        while dealt < round as usize * lanes / workers
+            && stats.work < *budget
             && let Some(ticket) = queue.pop()
         {
-            let Some(mut asker) = orders
+            let live = orders
                 .get_mut(ticket.entity)
                 .ok()
-                .filter(|asker| asker.order.ticket == ticket.number)
-            else {
-                continue;
-            };
-            stats.work += 4;
-            let Some((mut task, view)) =
-                asker.task(ticket, &grid, &ends, &mut queue, &mut deliveries)
-            else {
+                .filter(|asker| asker.order.ticket == ticket.number);
+            let Some(mut asker) = live else { continue };
+            stats.work += DEALING;
+            let Some((mut task, view)) = asker.task(ticket, grid, ends, queue, deliveries) else {
                 continue;
             };
             // Fields may take three quarters of the budget, and leave the rest to other goals.
-            if planner.shared.serve(
+            if self.shared.serve(
                 &mut task,
-                (&grid, view),
+                (grid, view),
                 queue.tick,
                 &mut stats.work,
-                budget - budget / 4,
+                *budget - *budget / 4,
             ) {
-                free[dealt as usize % lanes].tasks.push(task);
+                free[dealt % lanes].tasks.push(task);
                 dealt += 1;
             } else {
                 unserved.push(ticket);
             }
         }
-        let Some(work) = planner.run(
-            &grid,
-            budget.saturating_sub(stats.work),
-            budget / workers as u64 / 2,
-            dealt,
-        ) else {
-            break;
-        };
-        stats.work += work;
-        let mut skipped = Vec::new();
-        let mut done: Vec<Task> = Vec::with_capacity(dealt as usize);
-        for lane in &mut planner.lanes {
+        dealt as u64
+    }
+
+    /// Hands out the lanes' answers, and puts the tasks that they did not begin back in the queue.
+    fn collect(&mut self, frame: &mut Frame) {
+        let Frame { grid, orders, ends, queue, stats, deliveries, .. } = frame;
+        let (mut skipped, mut work, before) = (Vec::new(), 0, stats.answered);
+        for lane in &mut self.lanes {
             let answered = lane.tasks.iter().take_while(|task| task.answer.is_some()).count();
-            done.extend(lane.tasks.drain(..answered));
+            for task in lane.tasks.drain(..answered) {
+                let asker = orders.get_mut(task.ticket.entity).ok();
+                if let Some((mut asker, view)) = asker.zip(grid.view_of(task.profile.as_ref()).ok())
+                {
+                    self.shared.note(&task, view, queue.tick);
+                    work += task.work;
+                    stats.answered += 1;
+                    stats.expanded += task.expanded;
+                    asker.take_answer(task, view, ends, queue, deliveries);
+                }
+            }
             for task in lane.tasks.drain(usize::from(lane.suspended.is_some())..) {
                 skipped.push(task.ticket);
                 if let Ok(mut asker) = orders.get_mut(task.ticket.entity) {
@@ -140,32 +188,11 @@ pub(super) fn plan(
             }
         }
         queue.put_back(skipped);
-        if !done.is_empty() {
-            let mean = done.iter().map(|task| task.work).sum::<u64>() / done.len() as u64;
-            planner.typical = planner.typical.midpoint(mean);
-        }
-        for task in done {
-            let (Ok(mut asker), Ok(view)) =
-                (orders.get_mut(task.ticket.entity), grid.view_of(task.profile.as_ref()))
-            else {
-                continue;
-            };
-            planner.shared.note(&task, view, queue.tick);
-            (stats.answered, stats.expanded) = (stats.answered + 1, stats.expanded + task.expanded);
-            asker.take_answer(task, view, &ends, &mut queue, &mut deliveries);
+        if let Some(mean) = work.checked_div(stats.answered - before) {
+            self.typical = self.typical.midpoint(mean);
         }
     }
-    queue.put_back(unserved);
-    for task in planner.lanes.iter().flat_map(|lane| &lane.tasks) {
-        if let Ok(mut asker) = orders.get_mut(task.ticket.entity) {
-            asker.order.stage = Stage::Suspended;
-            asker.wake();
-        }
-    }
-    deliveries.send(&mut commands);
-}
 
-impl Planner {
     /// Runs every lane that has a task on an equal share of `budget`. Returns the work, or
     /// `None` if no lane had any.
     fn run(&mut self, grid: &NavGrid, budget: u64, slice: u64, dealt: u64) -> Option<u64> {
@@ -186,14 +213,16 @@ impl Planner {
     }
 }
 
-/// Gives fields and tables what requests left of the budget, and a little even if that is nothing.
+/// Gives fields and tables what requests left of half the budget, as this runs on one thread, and
+/// a little even if that is nothing.
 pub(super) fn upkeep(
     mut grid: ResMut<NavGrid>,
     (settings, queue, mut stats): (Res<NavSettings>, Res<Queue>, ResMut<Stats>),
     mut fields: Query<(Entity, &mut NavField)>,
 ) {
-    let spare =
-        |stats: &Stats| settings.budget.saturating_sub(stats.work).max(settings.budget / 8 + 1);
+    let spare = |stats: &Stats| {
+        (settings.budget / 2).saturating_sub(stats.work).max(settings.budget / 16 + 1)
+    };
     let mut waiting: Vec<_> =
         fields.iter_mut().filter(|(_, field)| !field.is_ready(&grid)).collect();
     let first = queue.tick as usize % waiting.len().max(1);

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     NavAgent, NavGrid, NavPath,
-    grid::{Bounds, Graph, Stamp},
+    grid::{Bounds, Graph, Layout, Site, Stamp},
     tables::View,
 };
 
@@ -39,6 +39,15 @@ impl Edits {
 
     fn anywhere(view: &View) -> Self {
         Self { changed: vec![Bounds::ALL], eased: vec![view.graph.shape.bounds] }
+    }
+
+    /// Whether a body of `size` at `point`, on some floor, stands where there was a change.
+    fn are_under(&self, layout: &Layout, point: Vec2, size: u8) -> bool {
+        self.changed.iter().any(|edit| {
+            let at = layout.position(point, edit.min.z, size);
+            edit.min.z != edit.max.z
+                || at.clamp(edit.min.truncate().as_vec2(), edit.max.truncate().as_vec2()) == at
+        })
     }
 
     fn touch(&self, bounds: Bounds) -> bool {
@@ -79,9 +88,22 @@ pub(crate) fn watch_edits(
             Some((view, seen.0.iter().find_map(|&stamp| Edits::since(view, stamp))?))
         })
         .collect();
+    // An agent with no path must still walk out if it has been built over.
+    let overhauled = edited.len() < seen.0.len().max(1);
+    let wake_if_near = |agent: &mut NavAgent| {
+        let is_near = |(view, edits): &(&View, Edits)| {
+            edits.are_under(grid.layout(), agent.last_point(), view.graph.size)
+        };
+        if overhauled || edited.iter().any(is_near) {
+            agent.wake();
+        }
+    };
+    for mut agent in &mut idle {
+        wake_if_near(agent.bypass_change_detection());
+    }
     for mut asker in &mut orders {
-        if asker.path.is_none() {
-            asker.wake();
+        if let (None, Some(agent)) = (&asker.path, &mut asker.agent) {
+            wake_if_near(agent.bypass_change_detection());
         }
         if !asker.order.standing {
             continue;
@@ -96,10 +118,6 @@ pub(crate) fn watch_edits(
         {
             review(&mut asker, view, &Edits::anywhere(view), &mut queue);
         }
-    }
-    // Any of them may have been built over.
-    for mut agent in &mut idle {
-        agent.bypass_change_detection().wake();
     }
     seen.0 = now().collect();
 }
@@ -144,15 +162,21 @@ pub(super) fn holds(graph: &Graph, path: &NavPath, suspect: impl Fn(Bounds) -> b
 
 /// Whether a way through `edit` could be cheaper than what is left of `path`.
 fn may_shorten(graph: &Graph, path: &NavPath, order: &Order, edit: Bounds) -> bool {
-    let (from, to) = (&path.turns[path.passed().saturating_sub(1)], path.last());
     let distance = |at: IVec3| {
         let gap = (edit.min - at).max(at - edit.max).max(IVec3::ZERO).truncate();
         // Along a hex lattice's short diagonal, which is the least that any signs could make it.
         graph.lattice.distance(gap * IVec2::new(1, -1)) * u64::from(graph.cheapest)
     };
-    let one_end = !path.partial && order.aim.is_one_cell();
-    let onward = if one_end { distance(to.site.point()) } else { 0 };
+    let onward = match order.aim.only_cell() {
+        Some(goal) if graph.size == 1 => distance(goal.point()),
+        _ => 0,
+    };
+    let is_shorter = |from: Site, cost: u64| distance(from.point()) + onward < cost;
+    // The order alone rules out most edits, with no look at the path's turns.
     path.partial
         || !graph.links.is_empty()
-        || distance(from.site.point()) + onward < to.cost - from.cost
+        || (is_shorter(order.start, order.cost) && {
+            let from = &path.turns[path.passed().saturating_sub(1)];
+            is_shorter(from.site, path.last().cost - from.cost)
+        })
 }

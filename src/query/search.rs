@@ -107,7 +107,7 @@ impl NavSearch {
         current.into_iter().flat_map(move |(view, (_, _, job))| {
             let halves = [Some(&self.scratch), self.scratch.twin.as_deref()];
             halves.into_iter().flatten().flat_map(move |half| {
-                half.touched.iter().map(move |&node| SearchNode {
+                half.touched().iter().map(move |&node| SearchNode {
                     cell: grid.board.cell(node),
                     parent: grid.board.cell(half.visit(node).parent),
                     g: to_tiles(half.visit(node).cost),

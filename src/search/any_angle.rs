@@ -63,6 +63,10 @@ impl AnyAngle<'_> {
 
 /// Theta*: a neighbour takes its grandparent as its parent if a line from there costs no more.
 impl Expand for AnyAngle<'_> {
+    fn graph(&self) -> &Graph {
+        self.graph
+    }
+
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
         let graph = self.graph;
         if visit.parent != node && visit.arrival != BY_LINK {

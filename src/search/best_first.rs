@@ -1,11 +1,16 @@
 //! The one search loop.
 
+use bevy::math::IVec2;
+
 use super::{Scratch, Visit};
+use crate::grid::{Graph, Shape};
 
 /// Which nodes follow a node.
 pub(crate) trait Expand {
     /// The work that one expansion counts as.
     const WORK: u64 = 1;
+
+    fn graph(&self) -> &Graph;
 
     /// Offers each successor of `node`, which was reached as `visit` says.
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>);
@@ -13,14 +18,14 @@ pub(crate) trait Expand {
 
 /// In which order nodes are expanded.
 pub(crate) trait Estimate {
-    /// The priority of `node` when it is reached at `cost`. The lowest goes first.
-    fn key(&self, node: u32, cost: u64) -> u64;
+    /// The priority of `node`, which lies at `spot`, when it is reached at `cost`. The lowest goes first.
+    fn key(&self, node: u32, spot: IVec2, cost: u64) -> u64;
 }
 
 /// Dijkstra's order.
 impl Estimate for () {
     #[inline]
-    fn key(&self, _: u32, cost: u64) -> u64 {
+    fn key(&self, _: u32, _: IVec2, cost: u64) -> u64 {
         cost
     }
 }
@@ -29,15 +34,22 @@ impl Estimate for () {
 pub(crate) struct Frontier<'a, H> {
     pub scratch: &'a mut Scratch,
     estimate: &'a H,
+    shape: &'a Shape,
 }
 
 impl<H: Estimate> Frontier<'_, H> {
     #[inline(always)]
-    #[expect(clippy::inline_always, reason = "the body of the hottest loop")]
     pub(crate) fn offer(&mut self, node: u32, visit: Visit) {
-        if self.scratch.offer(node, visit) {
-            self.scratch.open.push(self.estimate.key(node, visit.cost), node);
+        if self.scratch.improves(node, visit.cost) {
+            self.open(node, self.shape.spot(node), visit);
         }
+    }
+
+    /// As [`offer`](Self::offer), for a visit that is known to improve on the node.
+    #[inline(always)]
+    pub(crate) fn open(&mut self, node: u32, spot: IVec2, visit: Visit) {
+        self.scratch.record(node, visit);
+        self.scratch.open.push(self.estimate.key(node, spot, visit.cost), node);
     }
 }
 
@@ -71,7 +83,11 @@ pub(crate) fn best_first<X: Expand>(
         }
         scratch.expanded += 1;
         scratch.work += X::WORK;
-        expand.expand(node, scratch.visit(node), &mut Frontier { scratch, estimate });
+        expand.expand(
+            node,
+            scratch.visit(node),
+            &mut Frontier { scratch, estimate, shape: &expand.graph().shape },
+        );
     }
     Outcome::Paused
 }

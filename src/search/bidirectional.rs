@@ -1,5 +1,7 @@
 //! A* from both ends.
 
+use bevy::math::IVec2;
+
 use super::{
     BackSteps, Estimate, Goal, Guide, Heuristic, Outcome, Scratch, Steps, Zone, best_first,
     push_move,
@@ -21,9 +23,9 @@ struct Balanced<'a> {
 
 impl Estimate for Balanced<'_> {
     #[inline]
-    fn key(&self, node: u32, cost: u64) -> u64 {
+    fn key(&self, _: u32, spot: IVec2, cost: u64) -> u64 {
         let (ahead, behind) =
-            (self.ahead.estimate(self.graph, node), self.behind.estimate(self.graph, node));
+            (self.ahead.estimate(self.graph, spot), self.behind.estimate(self.graph, spot));
         LIFT + 2 * cost + ahead - behind
     }
 }
@@ -47,11 +49,11 @@ impl Bidirectional {
     ) -> Self {
         let back = Guide::new(graph, heuristic, start, &[Zone::at(graph.shape.spot(start))], true);
         let search = Self { guides: [guide.clone(), back], keys: [0; 2], best: None };
-        scratch.seed(start, search.order(graph, 0).key(start, 0));
+        scratch.seed(start, search.order(graph, 0).key(start, graph.shape.spot(start), 0));
         let twin = scratch.twin.get_or_insert_default();
         twin.reset(graph.shape.len());
         for node in goal.sorted_nodes() {
-            twin.seed(node, search.order(graph, 1).key(node, 0));
+            twin.seed(node, search.order(graph, 1).key(node, graph.shape.spot(node), 0));
         }
         search
     }

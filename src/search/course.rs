@@ -59,7 +59,7 @@ impl Course {
     pub(crate) fn estimate(&self, view: &View, node: u32) -> u64 {
         let marks = view.landmarks.as_ref().zip(self.bound.as_ref());
         let marked = marks.map_or(0, |(marks, bound)| marks.estimate(&view.graph, bound, node));
-        marked.max(self.guide.estimate(&view.graph, node))
+        marked.max(self.guide.estimate(&view.graph, view.graph.shape.spot(node)))
     }
 
     /// Clears `scratch` and opens the start.

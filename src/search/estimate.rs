@@ -63,39 +63,36 @@ impl Zone {
     }
 }
 
-/// The lattice's own distance to one zone: the usual heuristic, with nothing left to decide.
+/// The lattice's own distance to one spot: the usual heuristic, with nothing left to decide.
 #[derive(Clone, Copy)]
-pub(crate) struct Direct<'a> {
-    graph: &'a Graph,
-    zone: Zone,
+pub(crate) struct Direct {
+    goal: IVec2,
     /// What each cell of the longer and of the shorter gap costs.
     rates: (u64, u64),
-    hex: bool,
+    /// All ones on a hex lattice, and else zero.
+    third_axis: u32,
 }
 
-impl<'a> Direct<'a> {
-    pub(crate) fn new(graph: &'a Graph, zone: Zone) -> Self {
+impl Direct {
+    fn new(graph: &Graph, goal: IVec2) -> Self {
         let short = match Heuristic::of(graph.lattice) {
             Heuristic::Manhattan => STRAIGHT,
             Heuristic::Octile => DIAGONAL - STRAIGHT,
             _ => 0,
         };
         let rate = |length: u32| u64::from(length * u32::from(graph.cheapest));
-        Self {
-            graph,
-            zone,
-            rates: (rate(STRAIGHT), rate(short)),
-            hex: graph.lattice == Lattice::Hex,
-        }
+        let third_axis = if graph.lattice == Lattice::Hex { u32::MAX } else { 0 };
+        Self { goal, rates: (rate(STRAIGHT), rate(short)), third_axis }
     }
 }
 
-impl Estimate for Direct<'_> {
-    #[inline]
-    fn key(&self, node: u32, cost: u64) -> u64 {
-        let gaps = self.zone.gaps(self.graph.shape.spot(node)).as_uvec3();
-        let long = if self.hex { gaps.max_element() } else { gaps.x.max(gaps.y) };
-        cost + self.rates.0 * u64::from(long) + self.rates.1 * u64::from(gaps.x.min(gaps.y))
+impl Estimate for Direct {
+    #[inline(always)]
+    fn key(&self, _: u32, spot: IVec2, cost: u64) -> u64 {
+        let delta = spot - self.goal;
+        let (x, y) = (delta.x.unsigned_abs(), delta.y.unsigned_abs());
+        let long = x.max(y).max((delta.x + delta.y).unsigned_abs() & self.third_axis);
+        cost + self.rates.0 * u64::from(long) + self.rates.1 * u64::from(x.min(y))
     }
 }
 
@@ -108,10 +105,10 @@ pub(crate) struct Marked<'a, H> {
 }
 
 impl<H: Estimate> Estimate for Marked<'_, H> {
-    #[inline]
-    fn key(&self, node: u32, cost: u64) -> u64 {
+    #[inline(always)]
+    fn key(&self, node: u32, spot: IVec2, cost: u64) -> u64 {
         let marked = cost + self.landmarks.estimate(self.graph, self.bound, node);
-        marked.max(self.plain.key(node, cost))
+        marked.max(self.plain.key(node, spot, cost))
     }
 }
 
@@ -154,7 +151,7 @@ impl Guide {
         guide.links = (graph.links.iter())
             .map(|(from, to, length)| {
                 let (near, far) = if backward { (to, from) } else { (from, to) };
-                let onward = guide.estimate(graph, far);
+                let onward = guide.estimate(graph, graph.shape.spot(far));
                 (
                     Zone::at(graph.shape.spot(near)),
                     u64::from(length) * u64::from(graph.cheapest) + onward,
@@ -165,14 +162,18 @@ impl Guide {
     }
 
     /// The same estimate in its fast form, if it has one.
-    pub(crate) fn direct<'a>(&self, graph: &'a Graph) -> Option<Direct<'a>> {
+    pub(crate) fn direct(&self, graph: &Graph) -> Option<Direct> {
         let plain = self.links.is_none() && self.heuristic == Heuristic::of(graph.lattice);
-        (plain && self.zones.len() == 1).then(|| Direct::new(graph, self.zones[0]))
+        match self.zones[..] {
+            [Zone { low, high }] if plain && low == high => {
+                Some(Direct::new(graph, low.truncate()))
+            }
+            _ => None,
+        }
     }
 
     #[inline]
-    pub(crate) fn estimate(&self, graph: &Graph, node: u32) -> u64 {
-        let spot = graph.shape.spot(node);
+    pub(crate) fn estimate(&self, graph: &Graph, spot: IVec2) -> u64 {
         let distance = |zone: &Zone| self.distance(graph, zone, spot);
         let mut least = self.zones.iter().map(distance).min().unwrap_or(0);
         if let Some((centre, radius)) = &self.others {
@@ -227,9 +228,9 @@ impl Weights {
 }
 
 impl Estimate for Weighted<'_> {
-    #[inline]
-    fn key(&self, node: u32, cost: u64) -> u64 {
-        let estimate = self.guide.estimate(self.graph, node);
+    #[inline(always)]
+    fn key(&self, _: u32, spot: IVec2, cost: u64) -> u64 {
+        let estimate = self.guide.estimate(self.graph, spot);
         (cost * self.weights.cost + estimate * self.weights.estimate) / 256
     }
 }

@@ -1,6 +1,6 @@
 //! The cost from every node to the goals, grown on demand and repaired after edits.
 
-use super::{Aim, Goal, Open, Outcome, Scratch, best_move, descend};
+use super::{Aim, Goal, Open, Outcome, Scratch, Wave, best_move, descend};
 use crate::{
     grid::{Graph, Stamp},
     tables::View,
@@ -19,7 +19,7 @@ pub(crate) struct Field {
     flipped: Vec<u64>,
     doubted: Open,
     unsettled: Vec<u32>,
-    wave: Open,
+    wave: Wave,
     /// Costs below this are final.
     horizon: u64,
     stamp: Stamp,
@@ -34,7 +34,7 @@ impl Field {
             goal,
             flipped: vec![0; view.graph.shape.len()],
             doubted: Open::default(),
-            wave: Open::default(),
+            wave: Wave::default(),
             horizon: 0,
             stamp: view.journal.now(),
         }
@@ -146,27 +146,56 @@ impl Field {
                 self.wave.push(offer, node);
             }
         }
-        let is_final = |field: &Self| wanted.is_some_and(|node| field.cost(node) < field.horizon);
+        let is_final = |field: &Self| {
+            field.horizon == UNREACHED
+                || wanted.is_some_and(|node| field.cost(node) < field.horizon)
+        };
         while *work < until && !is_final(self) {
-            let Some((cost, node)) = self.wave.pop() else {
+            let Some(lowest) = self.wave.horizon() else {
                 self.horizon = UNREACHED;
                 break;
             };
-            if cost == self.cost(node) {
-                *work += 1;
-                self.horizon = cost + 1;
-                let price = u64::from(graph.cost[node as usize]);
-                graph.predecessors(node, |before, length| {
-                    let offer = cost + price * u64::from(length);
-                    let known = &mut self.flipped[before as usize];
-                    if !offer > *known {
-                        *known = !offer;
-                        self.wave.push(offer, before);
-                    }
-                });
+            let mut spread = 0;
+            while let Some(node) = self.wave.pop() {
+                spread += 1;
+                if self.wave.is_current(self.cost(node)) {
+                    self.spread(graph, node);
+                }
+            }
+            *work += spread / 2 + 1;
+            self.horizon = lowest + 1;
+        }
+        is_final(self)
+    }
+
+    /// Offers the cost of `node` to the nodes before it. Like a search's expansion, it takes no
+    /// branch on which of them gain.
+    #[inline(always)]
+    fn spread(&mut self, graph: &Graph, node: u32) {
+        let (cost, arrivals) = (self.cost(node), graph.arrivals(node));
+        if arrivals != 0 {
+            for first in [0, 1] {
+                let offer = cost + graph.price(node, graph.lengths[3 * first]);
+                let (mut lowered, mut count) = ([0; 4], 0);
+                for dir in [first, first + 2, first + 4, first + 6] {
+                    let before = graph.shape.step(node, dir);
+                    let (known, legal) =
+                        (&mut self.flipped[before as usize], u64::from(arrivals >> dir & 1));
+                    let offered = !offer * legal;
+                    lowered[count % 4] = before;
+                    count += usize::from(offered > *known);
+                    *known = offered.max(*known);
+                }
+                self.wave.push_some(offer, lowered, count);
             }
         }
-        self.horizon == UNREACHED || is_final(self)
+        for &(before, length) in graph.links.entering(node) {
+            let offer = cost + graph.price(node, length);
+            if graph.is_open(before) && offer < self.cost(before) {
+                self.flipped[before as usize] = !offer;
+                self.wave.push(offer, before);
+            }
+        }
     }
 
     /// Stops with the path from `start` in the scratch's trail, and names its end.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{PathError, Zone};
 use crate::{
-    grid::{Graph, Lattice, MAX_COORDINATE, Moves, Site, direction},
+    grid::{Graph, Lattice, MAX_COORDINATE, Moves, STRAIGHT, Site, direction},
     tables::View,
 };
 
@@ -35,6 +35,7 @@ pub(crate) struct Area {
 
 impl Area {
     /// The sites on which a body overlaps this area: a box, and a margin of steps around it.
+    #[inline]
     fn overlap(&self, graph: &Graph) -> (IVec2, IVec2, i32) {
         let extra = self.size.clamp(UVec2::ONE, UVec2::splat(1 << 16)).as_ivec2() - 1;
         let (at, body) = (self.site.at, i32::from(graph.size) - 1);
@@ -45,9 +46,18 @@ impl Area {
     }
 
     /// From the nearest site of the box to `site`.
+    #[inline]
     pub(crate) fn offset(&self, graph: &Graph, site: Site) -> IVec2 {
         let (low, high, _) = self.overlap(graph);
         site.at - site.at.clamp(low, high)
+    }
+
+    /// No walk from `site` to an overlap with this area is shorter.
+    #[inline]
+    pub(crate) fn distance(&self, graph: &Graph, site: Site) -> u64 {
+        let margin = self.overlap(graph).2 as u64 * u64::from(STRAIGHT);
+        let apart = graph.lattice.distance(self.offset(graph, site)).saturating_sub(margin);
+        if site.floor == self.site.floor { apart } else { u64::MAX }
     }
 
     /// The steps between this area and a body on `site`: 0 if they overlap, 1 if they touch.
@@ -92,8 +102,12 @@ pub(crate) struct Aim {
 }
 
 impl Aim {
-    pub(crate) fn is_one_cell(&self) -> bool {
-        self.reach == Reach::At && matches!(self.areas[..], [area] if area.size == UVec2::ONE)
+    /// The site, if the aim is to stand on just one.
+    pub(crate) fn only_cell(&self) -> Option<Site> {
+        match self.areas[..] {
+            [area] if self.reach == Reach::At && area.size == UVec2::ONE => Some(area.site),
+            _ => None,
+        }
     }
 
     fn satisfies(&self, graph: &Graph, area: &Area, site: Site) -> bool {

@@ -34,6 +34,10 @@ impl Coarse<'_> {
 impl Expand for Coarse<'_> {
     const WORK: u64 = 3;
 
+    fn graph(&self) -> &Graph {
+        self.graph
+    }
+
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
         let (graph, spot) = (self.graph, self.graph.shape.spot(node));
         let chunk = Hierarchy::chunk_of(spot);

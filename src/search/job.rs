@@ -1,9 +1,9 @@
 //! One search from question to answer: which algorithm runs, and what its outcome means.
 
 use super::{
-    Aim, Algorithm, AnyAngle, Avoiding, Bidirectional, Course, DStarLite, Detour, Field, Goal,
-    Heuristic, Hierarchical, Jumps, NavPath, Options, Outcome, PathError, Reach, Scratch, Steps,
-    Turn, Weights, beeline,
+    Aim, Algorithm, AnyAngle, Avoiding, Bidirectional, Canonical, Course, DStarLite, Detour, Field,
+    Goal, Heuristic, Hierarchical, Jumps, NavPath, Options, Outcome, PathError, Reach, Scratch,
+    Steps, Turn, Weights, beeline, shortlist,
 };
 use crate::{
     grid::{Site, Stamp, from_tiles},
@@ -28,6 +28,7 @@ pub(crate) struct Question<'a> {
 #[derive(Debug)]
 enum Engine {
     Steps,
+    Canonical,
     Jumps,
     /// Steps that keep to the detour.
     Avoiding,
@@ -118,9 +119,11 @@ impl Job {
         kept: &mut Option<Box<DStarLite>>,
     ) -> Result<Begun, PathError> {
         let (graph, Question { aim, options, .. }) = (&view.graph, question);
-        scratch.work += OVERHEAD + aim.areas.len() as u64 / 2 + options.avoid.len() as u64 * 4;
+        scratch.work += OVERHEAD + aim.areas.len() as u64 / 4 + options.avoid.len() as u64 * 4;
         options.check()?;
         let start = question.start_node(view)?;
+        let short = shortlist(view, question, scratch);
+        let aim = short.as_ref().unwrap_or(aim);
         if let Some(index) = aim.reached(graph, question.start) {
             return Ok(Begun::Answered(question.stay(view, Some(index))));
         }
@@ -170,6 +173,9 @@ impl Job {
         if options.is_unsteered() && tabled.contains(&options.algorithm) {
             course.use_landmarks(view);
         }
+        let admissible = heuristic.is_admissible(graph.lattice) && algorithm != Algorithm::Greedy;
+        let optimal =
+            admissible && course.weights == Weights::EVEN && algorithm != Algorithm::Hierarchical;
         let engine = match algorithm {
             Algorithm::JumpPoint => Engine::Jumps,
             Algorithm::ThetaStar => Engine::AnyAngle,
@@ -182,21 +188,20 @@ impl Job {
                 let (ends, guide) = ((start, &course.goal), (&course.guide, heuristic));
                 Engine::Bidirectional(Box::new(Bidirectional::new(graph, ends, guide, scratch)))
             }
-            _ if options.avoid.is_empty() => Engine::Steps,
-            _ => Engine::Avoiding,
+            _ if !options.avoid.is_empty() => Engine::Avoiding,
+            _ if optimal && graph.is_regular() => Engine::Canonical,
+            _ => Engine::Steps,
         };
         if algorithm != Algorithm::Bidirectional {
             course.seed(view, scratch);
         }
-        let admissible = heuristic.is_admissible(graph.lattice) && algorithm != Algorithm::Greedy;
+
         let key_limit = match question.cost_limit() {
             limit if admissible && limit < 1 << 44 => limit * course.weights.estimate / 256,
             _ => u64::MAX,
         };
         Ok(Begun::Searching(Self {
-            optimal: admissible
-                && course.weights == Weights::EVEN
-                && algorithm != Algorithm::Hierarchical,
+            optimal,
             detour: (!options.avoid.is_empty())
                 .then(|| Box::new(Detour::new(graph, &options.avoid, start))),
             course,
@@ -244,9 +249,15 @@ impl Job {
         let detour = self.detour.as_deref().unwrap_or(Detour::none());
         let outcome = match &mut self.engine {
             Engine::Steps => course.run(view, &Steps(graph), scratch, until, limit),
+            Engine::Canonical => course.run(view, &Canonical(graph), scratch, until, limit),
             Engine::Avoiding => course.run(view, &Avoiding(graph, detour), scratch, until, limit),
             Engine::Jumps => {
-                let jumps = Jumps { graph, table: view.jump_table()?, goals: course.hull() };
+                let jumps = Jumps {
+                    graph,
+                    table: view.jump_table()?,
+                    goals: course.hull(),
+                    uniform: (graph.dear_count() == 0).then_some(graph.cheapest),
+                };
                 course.run(view, &jumps, scratch, until, limit)
             }
             Engine::AnyAngle => {
@@ -297,7 +308,7 @@ impl Job {
             return Err(error);
         }
         let graph = &view.graph;
-        let closed = scratch.touched.iter().filter(|&&node| scratch.is_closed(node));
+        let closed = scratch.touched().iter().filter(|&&node| scratch.is_closed(node));
         let ranked = closed.map(|&node| {
             (question.aim.miss(graph, graph.shape.site(node)), scratch.visit(node).cost, node)
         });
@@ -323,7 +334,10 @@ fn choose(view: &View, question: Question, goal: &Goal) -> Algorithm {
         Algorithm::Auto => {
             !must_see_all && options.is_unsteered() && view.favours_jumps() && goal.zones.len() == 1
         }
-        Algorithm::JumpPoint => !must_see_all && view.jump_table().is_some(),
+        // Pruning is sound only when nodes are closed at their cheapest cost.
+        Algorithm::JumpPoint => {
+            !must_see_all && admissible && options.weight <= 1.0 && view.jump_table().is_some()
+        }
         Algorithm::Hierarchical => view.ask_for_hierarchy() && whole,
         Algorithm::Bidirectional | Algorithm::DStarLite => whole,
         Algorithm::Field => whole && !options.closest,

@@ -13,8 +13,9 @@ const NONE: u32 = u32::MAX;
 pub(crate) struct Open {
     /// Every key in the ring is at least this and less than this plus `RING`.
     base: u64,
-    /// The newest entry of each bucket whose bit is set in `filled`.
+    /// The newest entry of each bucket.
     heads: Box<[u32; RING]>,
+    /// Which buckets are not empty.
     filled: [u64; RING / 64],
     /// Which words of `filled` are not zero.
     summary: u64,
@@ -41,7 +42,12 @@ impl Default for Open {
 impl Open {
     pub(crate) fn clear(&mut self) {
         while self.summary != 0 {
-            self.filled[self.summary.trailing_zeros() as usize] = 0;
+            let word = self.summary.trailing_zeros() as usize;
+            let mut bits = core::mem::take(&mut self.filled[word]);
+            while bits != 0 {
+                self.heads[word * 64 + bits.trailing_zeros() as usize] = NONE;
+                bits &= bits - 1;
+            }
             self.summary &= self.summary - 1;
         }
         self.entries.clear();
@@ -49,19 +55,14 @@ impl Open {
         (self.base, self.free) = (0, NONE);
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.summary == 0 && self.far.is_empty()
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, key: u64, node: u32) {
         if key.wrapping_sub(self.base) >= RING as u64 {
             return self.push_far(key, node);
         }
         let bucket = key as usize % RING;
-        let (word, bit) = (&mut self.filled[bucket / 64], 1 << (bucket % 64));
-        let entry = (node, if *word & bit == 0 { NONE } else { self.heads[bucket] });
-        *word |= bit;
+        let entry = (node, self.heads[bucket]);
+        self.filled[bucket / 64] |= 1 << (bucket % 64);
         self.summary |= 1 << (bucket / 64);
         if let Some(slot) = self.entries.get_mut(self.free as usize) {
             self.heads[bucket] = self.free;
@@ -78,7 +79,7 @@ impl Open {
     }
 
     /// The lowest key and its node.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<(u64, u32)> {
         if self.summary == 0 {
             let (key, node) = self.pop_far()?;
@@ -110,7 +111,7 @@ impl Open {
     }
 
     /// The first filled bucket at or after that of `base`, round the ring.
-    #[inline]
+    #[inline(always)]
     fn first_bucket(&self) -> usize {
         let start = self.base as usize % RING;
         let ahead = self.filled[start / 64] >> (start % 64);

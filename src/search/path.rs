@@ -2,7 +2,7 @@
 
 use bevy::{
     math::Vec2,
-    prelude::{Component, Reflect, ReflectComponent},
+    prelude::{Component, Reflect},
 };
 
 use super::{Algorithm, BY_LINK, Scratch};
@@ -36,7 +36,8 @@ pub(crate) struct Turn {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[reflect(opaque, Component, Debug)]
+// Not reflected as a component, so scenes leave it out. It is found again from the request.
+#[reflect(opaque, Debug)]
 pub struct NavPath {
     /// Never empty.
     pub(crate) turns: Box<[Turn]>,

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Open, Turn};
+use crate::grid::{Graph, STRAIGHT};
 
 /// The arrival of a start node.
 pub(crate) const FROM_START: u8 = 8;
@@ -26,11 +27,12 @@ pub(crate) struct Visit {
 /// The state of each node, and the open list.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
-    /// A 64-bit rank and the parent. From the top, the rank holds the closed bit, `CEILING` less
-    /// the cost, and the arrival. So zero is unseen, fresh memory needs no filling, and one
-    /// comparison says whether an offer improves on a node.
-    nodes: Vec<[u32; 3]>,
-    pub touched: Vec<u32>,
+    /// From the top: the closed bit, `CEILING` less the cost, and the arrival. So zero is unseen,
+    /// fresh memory needs no filling, and one comparison says whether an offer improves on a node.
+    ranks: Vec<u64>,
+    parents: Vec<u32>,
+    touched: Vec<u32>,
+    touched_count: usize,
     pub open: Open,
     /// Where a path is put together before it is copied out at its exact size.
     pub trail: Vec<Turn>,
@@ -45,8 +47,8 @@ impl Scratch {
     /// Makes this as good as new, for a graph of `nodes` nodes.
     pub(crate) fn reset(&mut self, nodes: usize) {
         self.clear();
-        if self.nodes.len() != nodes {
-            self.nodes = vec![[0; 3]; nodes];
+        if self.ranks.len() != nodes {
+            (self.ranks, self.parents) = (vec![0; nodes], vec![0; nodes]);
         }
         self.trail.clear();
         (self.expanded, self.work) = (0, 0);
@@ -54,69 +56,89 @@ impl Scratch {
 
     /// Forgets every node, but not the effort.
     pub(crate) fn clear(&mut self) {
-        for node in self.touched.drain(..) {
-            self.nodes[node as usize] = [0; 3];
+        for &node in &self.touched[..core::mem::take(&mut self.touched_count)] {
+            self.ranks[node as usize] = 0;
         }
         self.open.clear();
-    }
-
-    #[inline]
-    fn rank(entry: &[u32; 3]) -> u64 {
-        u64::from(entry[0]) | u64::from(entry[1]) << 32
     }
 
     /// Whether reaching `node` at `cost` would improve on what is known.
     #[inline]
     pub(crate) fn improves(&self, node: u32, cost: u64) -> bool {
-        (CEILING - cost) << 4 > Self::rank(&self.nodes[node as usize])
+        (CEILING - cost) << 4 > self.ranks[node as usize]
     }
 
-    /// Records `visit` if it improves on what is known of `node`.
-    #[inline]
-    pub(crate) fn offer(&mut self, node: u32, visit: Visit) -> bool {
-        let entry = &mut self.nodes[node as usize];
-        let (old, new) = (Self::rank(entry), (CEILING - visit.cost) << 4);
-        if new <= old {
-            return false;
+    /// The directions from the open node `node`, reached at `cost`, in which a step would
+    /// improve on what is known. All eight are compared with no branch, because which of them
+    /// do is beyond any branch predictor.
+    #[inline(always)]
+    pub(crate) fn improvable(&self, graph: &Graph, node: u32, cost: u64) -> u8 {
+        let (ranks, costs) =
+            (graph.shape.around(&self.ranks, node), graph.shape.around(&graph.cost, node));
+        let (rank, lengths) = ((CEILING - cost) << 4, [STRAIGHT << 4, graph.lengths[3] << 4]);
+        let bit = |dir: usize| {
+            u8::from(rank - u64::from(u32::from(costs[dir]) * lengths[dir % 2]) > ranks[dir]) << dir
+        };
+        bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5) | bit(6) | bit(7)
+    }
+
+    /// Makes `visit` the best way known to `node`.
+    #[inline(always)]
+    pub(crate) fn record(&mut self, node: u32, visit: Visit) {
+        let rank = (CEILING - visit.cost) << 4 | u64::from(visit.arrival);
+        let is_new = core::mem::replace(&mut self.ranks[node as usize], rank) == 0;
+        self.parents[node as usize] = visit.parent;
+        // Written always and counted only if it is new, which again spares a branch.
+        if self.touched_count == self.touched.len() {
+            self.grow_touched();
         }
-        *entry = [new as u32 | u32::from(visit.arrival), (new >> 32) as u32, visit.parent];
-        if old == 0 {
-            self.touched.push(node);
-        }
-        true
+        self.touched[self.touched_count] = node;
+        self.touched_count += usize::from(is_new);
+    }
+
+    #[cold]
+    fn grow_touched(&mut self) {
+        self.touched.resize(self.touched.len() * 3 / 2 + 256, 0);
+    }
+
+    /// Every node that has been seen.
+    pub(crate) fn touched(&self) -> &[u32] {
+        &self.touched[..self.touched_count]
     }
 
     /// Opens `node` as a start.
     pub(crate) fn seed(&mut self, node: u32, key: u64) {
-        if self.offer(node, Visit { cost: 0, parent: node, arrival: FROM_START }) {
-            self.open.push(key, node);
-        }
+        self.record(node, Visit { cost: 0, parent: node, arrival: FROM_START });
+        self.open.push(key, node);
     }
 
     /// Closes `node`, and says whether it was open.
     #[inline]
     pub(crate) fn close(&mut self, node: u32) -> bool {
         let was_open = !self.is_closed(node);
-        self.nodes[node as usize][1] |= (CLOSED >> 32) as u32;
+        self.ranks[node as usize] |= CLOSED;
         was_open
     }
 
     #[inline]
     pub(crate) fn is_closed(&self, node: u32) -> bool {
-        Self::rank(&self.nodes[node as usize]) & CLOSED != 0
+        self.ranks[node as usize] & CLOSED != 0
     }
 
     #[inline]
     pub(crate) fn is_seen(&self, node: u32) -> bool {
-        Self::rank(&self.nodes[node as usize]) != 0
+        self.ranks[node as usize] != 0
     }
 
     /// The best way known to a node that has been seen.
     #[inline]
     pub(crate) fn visit(&self, node: u32) -> Visit {
-        let entry = &self.nodes[node as usize];
-        let rank = Self::rank(entry);
-        Visit { cost: CEILING - (rank >> 4 & CEILING), parent: entry[2], arrival: rank as u8 & 15 }
+        let rank = self.ranks[node as usize];
+        Visit {
+            cost: CEILING - (rank >> 4 & CEILING),
+            parent: self.parents[node as usize],
+            arrival: rank as u8 & 15,
+        }
     }
 
     /// The nodes from `node` back to its start.
@@ -148,6 +170,16 @@ impl Pool {
 
     pub(crate) fn give(&self, scratch: Box<Scratch>) {
         self.idle().push(scratch);
+    }
+
+    /// Makes sure of `count` scratches whose memory the system has already handed over, which
+    /// it otherwise does page by page in the middle of the first searches.
+    pub(crate) fn warm(&self, nodes: usize, count: usize) {
+        for mut scratch in (0..count).map(|_| self.take(nodes)).collect::<Vec<_>>() {
+            core::hint::black_box(&mut scratch.ranks).fill(0);
+            core::hint::black_box(&mut scratch.parents).fill(0);
+            self.give(scratch);
+        }
     }
 
     /// Frees all but `count`.

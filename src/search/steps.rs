@@ -3,14 +3,14 @@
 use bevy::{math::IVec2, platform::collections::HashMap};
 
 use super::{BY_LINK, Estimate, Expand, Frontier, Turn, Visit};
-use crate::grid::{Graph, NavCell, Site, directions, line};
+use crate::grid::{Graph, NavCell, STEPS, Site, directions, line};
 
 /// Every legal move and link out of a node.
 pub(crate) struct Steps<'a>(pub &'a Graph);
 
 impl Steps<'_> {
     /// Offers the moves in `moves`, and the links whose far end `enters` accepts.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expand_some(
         &self,
         (node, cost): (u32, u64),
@@ -19,10 +19,15 @@ impl Steps<'_> {
         frontier: &mut Frontier<impl Estimate>,
     ) {
         let graph = self.0;
-        for dir in directions(moves) {
+        let spot = graph.shape.spot(node);
+        for dir in directions(moves & frontier.scratch.improvable(graph, node, cost)) {
             let next = graph.shape.step(node, dir);
             let cost = cost + graph.price(next, graph.lengths[dir]);
-            frontier.offer(next, Visit { cost, parent: node, arrival: dir as u8 });
+            frontier.open(
+                next,
+                spot + STEPS[dir],
+                Visit { cost, parent: node, arrival: dir as u8 },
+            );
         }
         if graph.links.touch(node) {
             self.expand_links((node, cost), &enters, frontier);
@@ -46,16 +51,13 @@ impl Steps<'_> {
 }
 
 impl Expand for Steps<'_> {
-    #[inline]
+    fn graph(&self) -> &Graph {
+        self.0
+    }
+
+    #[inline(always)]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let graph = self.0;
-        let mut moves = graph.moves[node as usize];
-        if visit.arrival < 8 {
-            // What the parent enters by one move, it enters no dearer than by two through here.
-            let rivals = graph.moves[visit.parent as usize];
-            moves &= !graph.shadows[usize::from(visit.arrival)][usize::from(rivals)];
-        }
-        self.expand_some((node, visit.cost), moves, |_| true, frontier);
+        self.expand_some((node, visit.cost), self.0.moves[node as usize], |_| true, frontier);
     }
 }
 
@@ -63,6 +65,10 @@ impl Expand for Steps<'_> {
 pub(crate) struct BackSteps<'a>(pub &'a Graph);
 
 impl Expand for BackSteps<'_> {
+    fn graph(&self) -> &Graph {
+        self.0
+    }
+
     #[inline]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
         self.0.predecessors(node, |before, length| {
@@ -155,6 +161,10 @@ impl Detour {
 pub(crate) struct Avoiding<'a>(pub &'a Graph, pub &'a Detour);
 
 impl Expand for Avoiding<'_> {
+    fn graph(&self) -> &Graph {
+        self.0
+    }
+
     #[inline]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
         let (moves, enters) = (self.1.moves(self.0, node), |next| !self.1.blocks(next));

@@ -70,9 +70,15 @@ impl Tiles<'_, '_> {
         let Ok(tables) = self.query.contiguous_iter() else { return };
         for (entities, positions, maps, indices, own) in tables {
             let (last_run, this_run) = (positions.last_run_tick(), positions.this_run_tick());
+            // On the first run, and after a very long pause, every tile may be new.
+            let all = all || this_run.get().wrapping_sub(last_run.get()) >> 31 == 1;
             let any_newer = |ticks: &[Tick]| {
-                let age = |tick: Tick| this_run.get().wrapping_sub(tick.get());
-                ticks.iter().fold(false, |any, &tick| any | (age(tick) < age(last_run)))
+                // The top bit says that a tick is after the last run and not after this one.
+                let between = |tick: Tick| {
+                    last_run.get().wrapping_sub(tick.get())
+                        & !this_run.get().wrapping_sub(tick.get())
+                };
+                ticks.iter().fold(0, |any, &tick| any | between(tick)) >> 31 == 1
             };
             let ticks = [
                 positions.changed_ticks_slice(),

@@ -156,6 +156,10 @@ struct Inside<'a> {
 }
 
 impl Expand for Inside<'_> {
+    fn graph(&self) -> &Graph {
+        self.graph
+    }
+
     #[inline]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
         let (spot, mut moves) = (self.graph.shape.spot(node), self.graph.moves[node as usize]);

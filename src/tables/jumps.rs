@@ -7,14 +7,30 @@ const LONGEST: u8 = 127;
 /// Set in an entry whose run ends on a jump point, and not at a wall or at `LONGEST`.
 const STOPS: u8 = 128;
 
+/// All that a jump reads of a node, in one place: its four runs, its moves, and whether it is
+/// irregular.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry([u8; 6]);
+
+impl Entry {
+    #[inline(always)]
+    pub(crate) fn moves(self) -> u8 {
+        self.0[4]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_irregular(self) -> bool {
+        self.0[5] != 0
+    }
+}
+
 /// For each node and straight direction, the distance to the next jump point or wall.
 ///
 /// A jump point is a node where a side opens up, or an *irregular* node: one near another cost
 /// or a thin wall, or with a link. Searches expand those in full, so jumps stay exact on any map.
 #[derive(Clone, Debug)]
 pub(crate) struct JumpTable {
-    runs: Vec<[u8; 4]>,
-    irregular: Vec<u64>,
+    entries: Vec<[u8; 6]>,
     irregular_count: usize,
     /// The building passes done, in rows: one upwards over the map and one downwards.
     progress: u32,
@@ -24,8 +40,7 @@ pub(crate) struct JumpTable {
 impl JumpTable {
     pub(crate) fn new(graph: &Graph) -> Self {
         Self {
-            runs: vec![[0; 4]; graph.shape.len()],
-            irregular: vec![0; graph.shape.len().div_ceil(64)],
+            entries: vec![[0; 6]; graph.shape.len()],
             irregular_count: 0,
             progress: 0,
             rows: graph.shape.rows,
@@ -41,7 +56,7 @@ impl JumpTable {
     }
 
     pub(crate) fn bytes_for(nodes: usize) -> usize {
-        nodes * 4 + nodes / 8
+        nodes * size_of::<Entry>()
     }
 
     /// Builds rows until about `allowance` work is done, and returns the work.
@@ -87,19 +102,19 @@ impl JumpTable {
         }
     }
 
-    #[inline]
-    pub(crate) fn is_irregular(&self, node: u32) -> bool {
-        self.irregular[node as usize / 64] >> (node % 64) & 1 == 1
+    #[inline(always)]
+    pub(crate) fn entry(&self, node: u32) -> Entry {
+        Entry(self.entries[node as usize])
     }
 
     /// The steps from `node` in the straight direction `dir`, and whether they end on a jump
     /// point rather than at a wall.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&self, graph: &Graph, node: u32, dir: usize) -> (u32, bool) {
-        let mut entry = self.runs[node as usize][dir / 2 % 4];
+        let mut entry = self.entries[node as usize][dir / 2 % 4];
         let mut steps = u32::from(entry & LONGEST);
         while entry == LONGEST {
-            entry = self.runs[graph.shape.stride(node, dir, steps) as usize][dir / 2 % 4];
+            entry = self.entries[graph.shape.stride(node, dir, steps) as usize][dir / 2 % 4];
             steps += u32::from(entry & LONGEST);
         }
         (steps, entry & STOPS != 0)
@@ -114,10 +129,10 @@ impl JumpTable {
                 || graph.links.touch(node)
                 || (!graph.bars.is_empty()
                     && around().chain([node as usize]).any(|other| graph.bars[other] != 0)));
-        if irregular != self.is_irregular(node) {
-            self.irregular[node as usize / 64] ^= 1 << (node % 64);
-            self.irregular_count = self.irregular_count + 2 * usize::from(irregular) - 1;
-        }
+        self.irregular_count += usize::from(irregular);
+        self.irregular_count -= usize::from(self.entry(node).is_irregular());
+        self.entries[node as usize][4..]
+            .copy_from_slice(&[graph.moves[node as usize], irregular.into()]);
     }
 
     /// Works out one entry from the next along `dir`, and says whether it changed.
@@ -128,8 +143,10 @@ impl JumpTable {
         if moves >> dir & 1 == 1 {
             let next = graph.shape.step(node, dir);
             let sides = 0b0100_0100_u8.rotate_left(dir as u32);
-            let onward = self.runs[next as usize][dir / 2];
-            entry = if graph.moves[next as usize] & !moves & sides != 0 || self.is_irregular(next) {
+            let onward = self.entries[next as usize][dir / 2];
+            entry = if graph.moves[next as usize] & !moves & sides != 0
+                || self.entry(next).is_irregular()
+            {
                 STOPS | 1
             } else if onward & LONGEST == LONGEST {
                 LONGEST
@@ -137,6 +154,6 @@ impl JumpTable {
                 onward + 1
             };
         }
-        core::mem::replace(&mut self.runs[node as usize][dir / 2], entry) != entry
+        core::mem::replace(&mut self.entries[node as usize][dir / 2], entry) != entry
     }
 }

@@ -5,7 +5,7 @@ use bevy::math::Vec4;
 use super::Regions;
 use crate::{
     grid::{Graph, STRAIGHT},
-    search::Open,
+    search::Wave,
 };
 
 pub(crate) const MAX_LANES: usize = 16;
@@ -21,6 +21,7 @@ const SAMPLES: usize = 4096;
 /// One landmark.
 #[derive(Clone, Debug, Default)]
 struct Lane {
+    landmark: Option<u32>,
     /// Nodes whose nearness has yet to reach their neighbours.
     pending: Vec<u32>,
 }
@@ -37,9 +38,12 @@ pub(crate) struct Landmarks {
     start: usize,
     width: usize,
     lanes: Vec<Lane>,
-    /// The lane that `open` is spreading.
-    spreading: usize,
-    open: Open,
+    /// The lane that `wave` is spreading.
+    spreading: Option<usize>,
+    wave: Wave,
+    /// Whether each lane measures one direction only: even lanes from their landmark, and odd
+    /// ones to it. Each then says half as much, but says it exactly, which wins on rough ground.
+    directed: bool,
     /// 1 for each valid lane and 0 for the others.
     valid: [Vec4; MAX_LANES / 4],
     /// Nodes spread evenly over the map, from which landmarks are picked.
@@ -55,8 +59,9 @@ impl Landmarks {
             nearness,
             width,
             lanes: Vec::new(),
-            spreading: 0,
-            open: Open::default(),
+            spreading: None,
+            wave: Wave::default(),
+            directed: graph.lengths[3] != STRAIGHT && graph.dear_count() * 8 > graph.open_count(),
             valid: [Vec4::ZERO; MAX_LANES / 4],
             candidates: candidates(graph, regions),
         }
@@ -88,11 +93,15 @@ impl Landmarks {
         &self.nearness[self.start + node as usize * self.width..][..self.width]
     }
 
-    /// The shifted cost of a step between two nodes, in its cheaper direction.
+    /// How far the nearness of `to` may fall short of that of its neighbour `from` in `lane`.
     #[inline]
-    fn gap(graph: &Graph, a: u32, b: u32, length: u32) -> u32 {
-        let (a, b) = (u32::from(graph.cost[a as usize]), u32::from(graph.cost[b as usize]));
-        (length - SHIFT) * a.min(b) + SHIFT * a.max(b)
+    fn gap(&self, graph: &Graph, lane: usize, (from, to): (u32, u32), length: u32) -> u32 {
+        let (from, to) = (u32::from(graph.cost[from as usize]), u32::from(graph.cost[to as usize]));
+        match (self.directed, lane % 2) {
+            (false, _) => (length - SHIFT) * from.min(to) + SHIFT * from.max(to),
+            (true, 0) => length * to,
+            (true, _) => length * from,
+        }
     }
 
     /// Takes note that ways around `nodes` became possible or cheaper. Small effects are spread
@@ -100,11 +109,11 @@ impl Landmarks {
     pub(crate) fn ease(&mut self, graph: &Graph, nodes: impl Iterator<Item = u32>) {
         for node in nodes {
             graph.neighbours(node, |other, length| {
-                let gap = Self::gap(graph, node, other, length) as f32;
                 for lane in 0..self.lanes.len() {
                     let rise = self.row(other)[lane] - self.row(node)[lane];
-                    if rise.abs() > gap {
-                        self.lanes[lane].pending.push(if rise > 0.0 { other } else { node });
+                    let ends = if rise > 0.0 { (other, node) } else { (node, other) };
+                    if rise.abs() > self.gap(graph, lane, ends, length) as f32 {
+                        self.lanes[lane].pending.push(ends.0);
                     }
                 }
             });
@@ -131,60 +140,59 @@ impl Landmarks {
         graph: &Graph,
         lane: usize,
         node: u32,
-        mut raised: impl FnMut(&mut Open, u32, u32),
+        mut raised: impl FnMut(&mut Wave, u32, u32),
     ) {
-        let (values, width) = (&mut self.nearness[self.start + lane..], self.width);
-        let own = values[node as usize * width] as i32;
+        let (first, width) = (self.start + lane, self.width);
+        let own = self.nearness[first + node as usize * width] as i32;
         graph.neighbours(node, |other, length| {
-            let offer = own - Self::gap(graph, node, other, length) as i32;
-            let value = &mut values[other as usize * width];
+            let offer = own - self.gap(graph, lane, (node, other), length) as i32;
+            let value = &mut self.nearness[first + other as usize * width];
             if offer as f32 > *value {
                 *value = offer as f32;
-                raised(&mut self.open, offer as u32, other);
+                raised(&mut self.wave, offer as u32, other);
             }
         });
     }
 
     /// Builds and mends lanes until about `allowance` work is done, and returns the work.
     pub(crate) fn build(&mut self, graph: &Graph, allowance: u64) -> u64 {
-        let mut work = 0;
-        while work < allowance {
-            if self.open.is_empty() {
-                let Some(lane) = (0..self.width).find(|&lane| !self.is_valid(lane)) else { break };
-                if lane == self.lanes.len() {
-                    self.place(graph);
-                    work += self.candidates.len() as u64;
-                }
-                self.spreading = lane;
-                self.open.clear();
+        let (mut work, distance) = (0, |nearness: u32| u64::from(PEAK - nearness));
+        while work < allowance
+            && let Some(lane) =
+                self.spreading.or_else(|| (0..self.width).find(|&lane| !self.is_valid(lane)))
+        {
+            if lane == self.lanes.len() {
+                self.place(graph);
+                work += self.candidates.len() as u64;
             }
-            let lane = self.spreading;
-            let key = |nearness: u32| u64::from(PEAK - nearness);
             for node in core::mem::take(&mut self.lanes[lane].pending) {
-                self.open.push(key(self.row(node)[lane] as u32), node);
+                self.wave.push(distance(self.row(node)[lane] as u32), node);
             }
-            while work < allowance
-                && let Some((distance, node)) = self.open.pop()
-            {
-                if distance == key(self.row(node)[lane] as u32) {
-                    self.raise(graph, lane, node, |open, value, node| open.push(key(value), node));
-                    work += 2;
+            self.spreading = self.wave.horizon().map(|_| lane);
+            while let Some(node) = self.wave.pop() {
+                if self.wave.is_current(distance(self.row(node)[lane] as u32)) {
+                    self.raise(graph, lane, node, |wave, value, node| {
+                        wave.push(distance(value), node)
+                    });
+                    work += 3;
                 }
             }
-            self.valid[lane / 4][lane % 4] = f32::from(self.open.is_empty());
+            self.valid[lane / 4][lane % 4] = f32::from(self.spreading.is_none());
         }
         work
     }
 
-    /// Starts a lane at the candidate furthest from all landmarks so far.
+    /// Starts a lane at the candidate furthest from all landmarks so far, or at the landmark of
+    /// the lane that measures the other direction.
     fn place(&mut self, graph: &Graph) {
         let closest = |node: &u32| self.row(*node).iter().map(|&value| value as u32).max();
         let open = self.candidates.iter().copied().filter(|&node| graph.is_open(node));
-        let landmark = open.min_by_key(closest);
+        let twin = self.lanes.last().filter(|_| self.directed && self.lanes.len() % 2 == 1);
+        let landmark = twin.map_or_else(|| open.min_by_key(closest), |twin| twin.landmark);
         if let Some(node) = landmark {
             self.nearness[self.start + node as usize * self.width + self.lanes.len()] = PEAK as f32;
         }
-        self.lanes.push(Lane { pending: landmark.into_iter().collect() });
+        self.lanes.push(Lane { landmark, pending: landmark.into_iter().collect() });
     }
 
     /// The bound on the cost from any node to the nearest of `goals`.
@@ -199,15 +207,24 @@ impl Landmarks {
             }
             cheapest = cheapest.min(graph.cost[goal as usize]);
         }
-        for (quad, valid) in self.valid.iter().enumerate() {
-            low[quad] = Vec4::select(valid.cmpgt(Vec4::ZERO), low[quad], Vec4::ZERO);
-            high[quad] = Vec4::select(valid.cmpgt(Vec4::ZERO), high[quad], Vec4::MAX);
+        let (to, from) = if self.directed {
+            (Vec4::Y + Vec4::W, Vec4::X + Vec4::Z)
+        } else {
+            (Vec4::ONE, Vec4::ONE)
+        };
+        for (quad, &valid) in self.valid.iter().enumerate() {
+            low[quad] = Vec4::select((valid * to).cmpgt(Vec4::ZERO), low[quad], Vec4::ZERO);
+            high[quad] = Vec4::select((valid * from).cmpgt(Vec4::ZERO), high[quad], Vec4::MAX);
         }
-        Bound { low, high, shift: (u32::from(cheapest) * SHIFT) as i32 }
+        Bound {
+            low,
+            high,
+            shifted_from: (!self.directed && graph.dear_count() > 0).then_some(cheapest.into()),
+        }
     }
 
     /// A lower bound on the cost from `node` to the goals of `bound`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn estimate(&self, graph: &Graph, bound: &Bound, node: u32) -> u64 {
         let mut most = Vec4::ZERO;
         let mut widen = |quads: &[[f32; 4]]| {
@@ -222,7 +239,9 @@ impl Landmarks {
             Some(all) => widen(all),
             None => widen(quads),
         }
-        let shift = bound.shift - i32::from(graph.cost[node as usize]) * SHIFT as i32;
+        let shift = bound
+            .shifted_from
+            .map_or(0, |goal| (goal - i32::from(graph.cost[node as usize])) * SHIFT as i32);
         (most.max_element() as i32 + shift).max(0) as u64
     }
 }
@@ -232,7 +251,8 @@ impl Landmarks {
 pub(crate) struct Bound {
     low: [Vec4; MAX_LANES / 4],
     high: [Vec4; MAX_LANES / 4],
-    shift: i32,
+    /// The cost of the goals, if paths need shifting at their ends.
+    shifted_from: Option<i32>,
 }
 
 /// Open nodes spread evenly over the regions that are big enough to deserve landmarks.

@@ -1,12 +1,18 @@
 //! The product through its public API. One binary, because linking Bevy is slow.
 
+#![expect(clippy::float_cmp, reason = "positions and costs that must come out exact")]
+
 mod agents;
 mod algorithms;
 mod bad_input;
 mod crowds;
+mod determinism;
 mod goals;
 mod paths;
+mod physics;
 mod requests;
+#[cfg(feature = "serde")]
+mod saves;
 mod soak;
 mod support;
 mod tilemaps;

@@ -44,17 +44,18 @@ impl DerefMut for Game {
 impl Game {
     /// With no map, and ticks of an eighth of a second.
     pub fn new() -> Self {
-        Self::with_plugin(TileNavPlugin::default())
+        Self::with_plugins(TileNavPlugin::default())
     }
 
-    pub fn with_plugin(plugin: TileNavPlugin) -> Self {
+    pub fn with_plugins<M>(plugins: impl bevy::app::Plugins<M>) -> Self {
         let mut game = Self(App::new());
-        game.add_plugins((MinimalPlugins, plugin, NavDiagnosticsPlugin))
+        game.add_plugins((MinimalPlugins, plugins, NavDiagnosticsPlugin))
             .init_resource::<Log>()
             .add_observer(|event: On<PathFound>, mut log: ResMut<Log>| log.found.push(*event))
             .add_observer(|event: On<PathFailed>, mut log: ResMut<Log>| log.failed.push(*event))
             .add_observer(|event: On<Arrived>, mut log: ResMut<Log>| log.arrived.push(*event));
         game.set_tick(0.125);
+        game.finish();
         // The first update starts the clock.
         game.update();
         game

@@ -1,0 +1,186 @@
+//! Five thousand creeps make for one base, round towers that may bend their route but not seal it.
+
+mod common;
+
+use bevy::{color::palettes::tailwind, prelude::*};
+use bevy_ecs_tilemap::prelude::*;
+use bevy_tilenav::prelude::*;
+use common::{Art, Cursor, Dot, Figure, Figures};
+
+const CREEPS: usize = 5000;
+const SIZE: IVec2 = IVec2::new(62, 31);
+const GATE: NavCell = NavCell::new(0, 15);
+const BASE: NavCell = NavCell::new(60, 15);
+
+// Texture indices in assets/tiles.png.
+const WALL: u32 = 1;
+const MUD: u32 = 2;
+const GRASS: u32 = 7;
+
+#[derive(Component)]
+struct Creep;
+
+#[derive(Component)]
+struct Tower;
+
+#[derive(Resource)]
+struct Siege {
+    rng: fastrand::Rng,
+    autopilot: bool,
+    shot: usize,
+    leaked: usize,
+    refused: usize,
+}
+
+fn main() -> AppExit {
+    let mut app = common::app(
+        "Point: preview the new route   Click: place a tower",
+        Vec2::new(1010.0, 572.0),
+    );
+    app.add_plugins(TileNavPlugin::default())
+        .insert_resource(Siege {
+            rng: fastrand::Rng::with_seed(1),
+            autopilot: true,
+            shot: 0,
+            leaked: 0,
+            refused: 0,
+        })
+        .add_systems(Startup, spawn_map)
+        .add_systems(
+            Update,
+            (spawn_creeps, place_towers, shoot)
+                .chain()
+                .run_if(|grid: Res<NavGrid>| !grid.is_empty()),
+        )
+        .add_observer(|arrived: On<Arrived>, mut siege: ResMut<Siege>, mut commands: Commands| {
+            siege.leaked += 1;
+            commands.entity(arrived.entity).despawn();
+        });
+    common::run(app, 20, |world| {
+        let grid = world.resource::<NavGrid>();
+        let route = grid.find_path(GATE, BASE);
+        println!("{}{}", grid.to_ascii(&route), world.resource::<Figures>().0);
+        route.is_ok() && world.resource::<Siege>().leaked > 0
+    })
+}
+
+fn spawn_map(mut commands: Commands, art: Res<Art>) {
+    let symbol = |x: i32, y: i32| match (x, y) {
+        (20, _) if y % 10 != 5 => '#',
+        (42, _) if !(13..=17).contains(&y) => '#',
+        _ if (x - 31).pow(2) + (y - 15).pow(2) < 26 => 'm',
+        _ => '.',
+    };
+    let rows: String =
+        (0..SIZE.y).flat_map(|y| (0..SIZE.x).map(move |x| symbol(x, y)).chain(['\n'])).collect();
+    let map = art.tilemap(&mut commands, TilemapType::Square, &rows, |symbol| {
+        Some([WALL, MUD, GRASS]["#m.".find(symbol)?])
+    });
+    commands.entity(map).insert(NavLayer::terrain().block([WALL]).cost([MUD], 3));
+    // Only for the overlay. The creeps come to share a field by themselves.
+    commands.spawn(NavField::new([BASE], NavProfile::default()));
+}
+
+fn spawn_creeps(
+    creeps: Query<(), With<Creep>>,
+    (art, grid): (Res<Art>, Res<NavGrid>),
+    mut siege: ResMut<Siege>,
+    mut commands: Commands,
+) {
+    if creeps.is_empty() {
+        let flag =
+            Transform::from_translation(grid.center(BASE).extend(8.0)).with_scale(Vec3::splat(2.0));
+        commands.spawn((art.sprite(Figure::Flag, Color::WHITE), flag));
+    }
+    let rng = &mut siege.rng;
+    for _ in (creeps.count()..CREEPS).take(60) {
+        let start =
+            grid.center((0, rng.i32(0..SIZE.y))) + Vec2::new(rng.f32(), rng.f32()) * 14.0 - 7.0;
+        commands.spawn((
+            (Creep, art.sprite(Figure::Creep, Color::hsl(330.0 * rng.f32(), 0.8, 0.72))),
+            Transform::from_translation(start.extend(5.0)).with_scale(Vec3::splat(0.7)),
+            (
+                NavAgent::new(70.0 + 110.0 * rng.f32()),
+                NavSeparation::new(3.0),
+                PathRequest::to(BASE),
+            ),
+        ));
+    }
+}
+
+fn place_towers(
+    (buttons, cursor, time): (Res<ButtonInput<MouseButton>>, Res<Cursor>, Res<Time>),
+    (art, grid, mut siege): (Res<Art>, Res<NavGrid>, ResMut<Siege>),
+    towers: Query<(), With<Tower>>,
+    (mut commands, dots): (Commands, Query<Entity, With<Dot>>),
+) -> Result {
+    let clicked = buttons.just_pressed(MouseButton::Left);
+    siege.autopilot &= !clicked;
+    // Until the first click, four towers a second go up on the creeps' route.
+    let due = siege.autopilot
+        && ((towers.count() + siege.refused) as f32) < time.elapsed_secs().min(30.0) * 4.0;
+    let site = if due {
+        siege.rng.choice(grid.find_path(GATE, BASE)?.cells().collect::<Vec<_>>())
+    } else {
+        cursor.0.and_then(|point| grid.cell_at(point))
+    };
+
+    let route = grid.find_path(GATE, PathRequest::to(BASE).avoiding(site));
+    common::dot_path(
+        &mut commands,
+        &dots,
+        route.iter().flat_map(NavPath::cells).map(|cell| grid.center(cell)),
+        tailwind::YELLOW_200.into(),
+    );
+
+    if let Some(site) = site.filter(|&site| (due || clicked) && grid.is_open(site)) {
+        // The creeps' own column stays open, so that all of them can reach the gate.
+        if site.x == GATE.x || grid.would_block([site], GATE, BASE) {
+            siege.refused += 1;
+        } else {
+            let place = Transform::from_translation(grid.center(site).extend(7.0));
+            commands.spawn((
+                Tower,
+                NavObstacle::default(),
+                art.sprite(Figure::Tower, Color::WHITE),
+                place,
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Twice a second each tower shoots the creep in range that is nearest to the base.
+fn shoot(
+    (towers, creeps): (
+        Query<&Transform, With<Tower>>,
+        Query<(Entity, &Transform, &NavPath), With<Creep>>,
+    ),
+    (time, mut volleys): (Res<Time>, Local<f32>),
+    (mut siege, mut figures): (ResMut<Siege>, ResMut<Figures>),
+    mut commands: Commands,
+) {
+    let Siege { shot, leaked, refused, .. } = *siege;
+    figures.0 = format!(
+        "{} creeps   {} towers, {refused} refused   {shot} shot   {leaked} reached the base",
+        creeps.count(),
+        towers.count()
+    );
+    if time.elapsed_secs() < *volleys / 2.0 {
+        return;
+    }
+    *volleys += 1.0;
+    let mut targets: Vec<_> = creeps
+        .iter()
+        .map(|(creep, at, path)| (path.remaining_cost(), at.translation, creep))
+        .collect();
+    targets.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for tower in &towers {
+        if let Some(first) =
+            targets.iter().position(|target| target.1.distance(tower.translation) < 48.0)
+        {
+            commands.entity(targets.remove(first).2).despawn();
+            siege.shot += 1;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Saving and loading, through serde and through reflection.
+
+use bevy::{
+    ecs::entity::{EntityHashMap, MapEntities},
+    prelude::*,
+    reflect::serde::{ReflectDeserializer, ReflectSerializer},
+};
+use bevy_tilenav::prelude::*;
+use fastrand::Rng;
+use serde::de::DeserializeSeed;
+
+use crate::{
+    bad_input::damaged,
+    support::{game::Game, model::Model, seeds},
+};
+
+/// Written by the first release. Every later one must read it.
+const FORMAT_1: &str = include_str!("../fixtures/format_1.ron");
+
+type Save = (NavGrid, Entity, NavAgent, PathRequest);
+
+#[test]
+fn a_loaded_grid_answers_as_the_saved_one_did() {
+    for seed in seeds(40) {
+        let rng = &mut Rng::with_seed(seed);
+        let (model, grid) = Model::random(rng, 20, true);
+        let text = ron::to_string(&grid).unwrap();
+        let loaded: NavGrid = ron::from_str(&text).unwrap();
+        assert_eq!(ron::to_string(&loaded).unwrap(), text);
+        for _ in 0..20 {
+            let (start, goal) = (model.cell(rng), model.cell(rng));
+            assert_eq!(loaded.find_path(start, goal), grid.find_path(start, goal));
+        }
+    }
+    assert!(
+        ron::from_str::<NavGrid>(&ron::to_string(&NavGrid::default()).unwrap()).unwrap().is_empty()
+    );
+}
+
+#[test]
+fn the_first_format_loads_and_its_order_goes_on() {
+    for text in [FORMAT_1.to_owned(), FORMAT_1.replace('\n', "\r\n") + "\r\n\r\n"] {
+        let (grid, old_target, agent, mut order): Save = ron::from_str(&text).unwrap();
+        assert_eq!(grid.to_ascii([]), ".#..\n.4.7\n");
+        assert!(!grid.is_reachable((3, 1), (0, 1)) && grid.center((1, 0)) == Vec2::new(26.0, 20.0));
+        let mut game = Game::on(grid);
+        let target = game.spawn(game.at((3, 1)));
+        order.map_entities(&mut EntityHashMap::from([(old_target, target)]));
+        let agent = game.spawn((game.at((0, 0)), agent, order));
+        game.until_arrived(agent);
+        assert_eq!(game.log().found[0].cost, 3.0);
+    }
+}
+
+#[test]
+fn a_newer_or_damaged_save_is_refused_with_its_cause() {
+    let error = |text: String| ron::from_str::<Save>(&text).unwrap_err().to_string();
+    assert!(error(FORMAT_1.replacen("version: 1", "version: 2", 1)).contains("saved in format 2"));
+    assert!(
+        error(FORMAT_1.replace("version: 1,\n        start", "version: 3, start"))
+            .contains("saved in format 3")
+    );
+    assert!(error(FORMAT_1.replace("max: (3,", "max: (9,")).contains("lists 8 tiles for 20 cells"));
+    for text in damaged(FORMAT_1, "0123456789-(),") {
+        if let Ok((grid, ..)) = ron::from_str::<Save>(&text) {
+            assert!(
+                grid.cells()
+                    .take(9)
+                    .all(|cell| grid.is_reachable(cell, cell) == grid.is_open(cell))
+            );
+        }
+    }
+}
+
+#[test]
+fn components_survive_a_round_trip_through_reflection() {
+    let game = Game::new();
+    let registry = game.world().resource::<AppTypeRegistry>().read();
+    let request = PathRequest::to(Entity::PLACEHOLDER)
+        .within(2)
+        .profile(NavProfile::only([3]))
+        .avoiding([(1, 1)]);
+    let values: [&dyn Reflect; 9] = [
+        &request,
+        &NavLayer::terrain().block([4]),
+        &NavTile::cost(3),
+        &NavAgent::new(9.0).reporting_cells(),
+        &NavObstacle::sized(2, 3),
+        &NavLink::two_way((0, 0), (5, 5)),
+        &NavSolid::FIXED,
+        &NavSeparation::new(2.0),
+        &NavStatus::Failed(PathError::TooCostly),
+    ];
+    for value in values {
+        assert!(registry.get_type_data::<ReflectComponent>(value.as_any().type_id()).is_some());
+        let text =
+            ron::to_string(&ReflectSerializer::new(value.as_partial_reflect(), &registry)).unwrap();
+        let loaded = ReflectDeserializer::new(&registry)
+            .deserialize(&mut ron::Deserializer::from_str(&text).unwrap())
+            .unwrap();
+        assert_eq!(value.reflect_partial_eq(&*loaded), Some(true), "{text}");
+    }
+    // Tiled maps name these.
+    assert!(
+        ["bevy_tilenav::NavTile", "bevy_tilenav::NavLayer"]
+            .iter()
+            .all(|path| registry.get_with_type_path(path).is_some())
+    );
+}
