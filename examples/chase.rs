@@ -60,11 +60,7 @@ fn main() -> AppExit {
     app.add_plugins((TileNavPlugin::default(), NavDiagnosticsPlugin))
         .init_resource::<Catches>()
         .add_systems(Startup, spawn_map)
-        // The grid is there from the second frame, once the plugin has seen the tilemap.
-        .add_systems(
-            Update,
-            spawn_cast.run_if((|grid: Res<NavGrid>| !grid.is_empty()).and_then(run_once)),
-        )
+        .add_systems(Update, spawn_cast.run_if(common::has_map.and_then(run_once)))
         .add_systems(
             Update,
             (steer_player, autopilot, build_walls, swing_doors, animate, show_figures).chain(),
@@ -268,7 +264,7 @@ fn show_figures(
         diagnostics.get(&path).and_then(bevy::diagnostic::Diagnostic::average).unwrap_or(0.0)
     };
     figures.0 = format!(
-        "Caught {} times   {:.2} searches and {:.0} nodes a frame   {}",
+        "Catches: {}   {:.2} searches and {:.0} nodes a frame   {}",
         catches.0.len(),
         mean(NavDiagnosticsPlugin::ANSWERED),
         mean(NavDiagnosticsPlugin::EXPANDED),

@@ -72,9 +72,9 @@ fn main() -> AppExit {
         .add_systems(Startup, spawn_floors)
         .add_systems(
             Update,
-            (populate.run_if(run_once), take_orders, find_work)
+            (populate.run_if(common::has_map.and_then(run_once)), take_orders, find_work)
                 .chain()
-                .run_if(|grid: Res<NavGrid>| !grid.is_empty()),
+                .run_if(common::has_map),
         )
         .add_observer(work)
         .add_observer(|failed: On<PathFailed>, mut commands: Commands| {

@@ -69,10 +69,7 @@ fn main() -> AppExit {
             search: None,
         })
         .add_systems(Startup, setup)
-        .add_systems(
-            Update,
-            (choose, paint, restart, show).chain().run_if(|grid: Res<NavGrid>| !grid.is_empty()),
-        );
+        .add_systems(Update, (choose, paint, restart, show).chain().run_if(common::has_map));
     common::run(app, 1, |world| {
         println!("{}", world.resource::<Figures>().0);
         world.resource::<Figures>().0.contains("optimal")
@@ -145,12 +142,12 @@ fn restart(mut lab: ResMut<Lab>, mut grid: ResMut<NavGrid>) -> Result {
         let began = Instant::now();
         let outcome = match grid.find_path(lab.ends[0], lab.request()) {
             Ok(path) => format!(
-                "{:?}: cost {:.2}{}, {} nodes, {:.0?}",
+                "{:?}: cost {:.2}{}, {} nodes, {} us",
                 path.algorithm(),
                 path.cost(),
                 if path.is_optimal() { " (optimal)" } else { "" },
                 path.nodes_expanded(),
-                began.elapsed(),
+                began.elapsed().as_micros(),
             ),
             Err(error) => error.to_string(),
         };

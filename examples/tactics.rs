@@ -54,9 +54,9 @@ fn main() -> AppExit {
         .add_systems(Startup, spawn_map)
         .add_systems(
             Update,
-            (spawn_units.run_if(run_once), take_turn)
+            (spawn_units.run_if(common::has_map.and_then(run_once)), take_turn)
                 .chain()
-                .run_if(|grid: Res<NavGrid>| !grid.is_empty()),
+                .run_if(common::has_map),
         )
         .add_observer(strike);
     common::run(app, 90, |world| {

@@ -46,12 +46,7 @@ fn main() -> AppExit {
             refused: 0,
         })
         .add_systems(Startup, spawn_map)
-        .add_systems(
-            Update,
-            (spawn_creeps, place_towers, shoot)
-                .chain()
-                .run_if(|grid: Res<NavGrid>| !grid.is_empty()),
-        )
+        .add_systems(Update, (spawn_creeps, place_towers, shoot).chain().run_if(common::has_map))
         .add_observer(|arrived: On<Arrived>, mut siege: ResMut<Siege>, mut commands: Commands| {
             siege.leaked += 1;
             commands.entity(arrived.entity).despawn();

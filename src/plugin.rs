@@ -97,6 +97,9 @@ impl Plugin for TileNavPlugin {
             .register_type::<NavAgent>()
             .register_type::<NavSolid>()
             .register_type::<NavSeparation>()
+            // A `SmallVec` does not register the type of its items.
+            .register_type::<crate::NavPlace>()
+            .register_type::<(u8, u8)>()
             .configure_sets(
                 self.schedule,
                 (NavSystems::Sync, NavSystems::Plan, NavSystems::Move)

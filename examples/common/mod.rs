@@ -173,6 +173,11 @@ pub fn run(mut app: App, seconds: u64, verdict: impl FnOnce(&mut World) -> bool)
     if verdict(app.world_mut()) { AppExit::Success } else { AppExit::error() }
 }
 
+/// Whether the grid is there. It is from the second frame, once the plugin has seen the tilemap.
+pub fn has_map(grid: Res<NavGrid>) -> bool {
+    !grid.is_empty()
+}
+
 #[derive(Component)]
 struct FiguresLine;
 

@@ -12,11 +12,8 @@ pub fn app(help: &'static str) -> Option<App> {
         eprintln!("error: the map loader needs a display; try it under xvfb-run");
         return None;
     }
-    app.add_systems(
-        Update,
-        spawn.run_if((|grid: Res<NavGrid>| !grid.is_empty()).and_then(run_once)),
-    )
-    .add_observer(turn_back);
+    app.add_systems(Update, spawn.run_if(common::has_map.and_then(run_once)))
+        .add_observer(turn_back);
     Some(app)
 }
 
