@@ -1,4 +1,44 @@
-//! x
+//! Exact, fast pathfinding and moving agents for `bevy_ecs_tilemap` maps that keep changing.
+//!
+//! # Three lines
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use bevy_tilenav::prelude::*;
+//!
+//! # let mut app = App::new();
+//! app.add_plugins(TileNavPlugin::default());
+//!
+//! fn setup(mut commands: Commands, tilemap: Entity, player: Entity) {
+//!     // Texture 1 is a wall, and texture 2 is mud.
+//!     commands.entity(tilemap).insert(NavLayer::terrain().block([1]).cost([2], 4));
+//!     commands.spawn((NavAgent::new(60.0), PathRequest::to(player)));
+//! }
+//! ```
+//!
+//! # In order
+//!
+//! 1. **The map.** [`NavLayer`] makes tilemaps navigable, and the [`NavGrid`] follows them.
+//!    [`NavTile`], [`NavObstacle`], [`NavLink`], [`NavEdge`] and [`NavFloor`] add to it.
+//! 2. **Asking.** A [`PathRequest`] on an entity gets a [`NavPath`] and a [`NavStatus`], and fires
+//!    [`PathFound`] or [`PathFailed`]. [`NavGrid::find_path`] answers at once.
+//! 3. **Walking.** A [`NavAgent`] follows its request and fires [`Arrived`]. [`NavSolid`] and
+//!    [`NavSeparation`] keep agents apart.
+//! 4. **Kinds of unit.** A [`NavProfile`] says what a unit may enter, and how big it is.
+//! 5. **Other questions.** [`NavGrid::range`], [`NavGrid::would_block`],
+//!    [`NavGrid::line_of_sight`] and [`NavField`].
+//! 6. **Tuning.** The default search is the cheapest path by the fastest means. [`Algorithm`] and
+//!    [`Heuristic`] name others, [`NavSettings`] holds the frame budget, and
+//!    [`NavDiagnosticsPlugin`] measures it.
+//!
+//! The `docs` folder of the package has the manual, and a FAQ by symptom.
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `debug` (default) | `NavDebugPlugin`, which draws the grid and the paths with gizmos |
+//! | `serde` | Saving and loading of the grid, requests and components |
 
 mod agent;
 #[cfg(feature = "debug")]
@@ -39,4 +79,17 @@ pub mod prelude {
     };
     #[cfg(feature = "debug")]
     pub use crate::{NavDebug, NavDebugPlugin};
+}
+
+/// Compiles the code in the manual.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $path:literal),*) => {$(
+            #[doc = include_str!($path)]
+            struct $name;
+        )*};
+    }
+
+    pages!(Readme "../README.md", Maps "../docs/maps.md", Requests "../docs/requests.md", Agents "../docs/agents.md", Algorithms "../docs/algorithms.md");
 }

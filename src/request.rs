@@ -233,6 +233,20 @@ impl PathRequest {
     }
 }
 
+impl PathRequest {
+    /// Whether this asks for the same as `old`, where points may differ if they are in one cell.
+    pub(crate) fn repeats(&self, mut old: Self, same_cell: impl Fn(Vec2, Vec2) -> bool) -> bool {
+        for places in old.goals.iter_mut().zip(&self.goals) {
+            if let (NavPlace::Point(old), &NavPlace::Point(new)) = places
+                && same_cell(*old, new)
+            {
+                *old = new;
+            }
+        }
+        old == *self
+    }
+}
+
 /// Turns places into sites.
 pub(crate) struct Resolver<'a, F> {
     pub layout: &'a Layout,

@@ -26,9 +26,10 @@ pub struct NavSeparation {
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     offset: Vec2,
+    /// Those two points.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
-    shown: Option<Vec2>,
+    points: Option<[Vec2; 2]>,
 }
 
 impl NavSeparation {
@@ -39,14 +40,11 @@ impl NavSeparation {
 }
 
 /// Puts each agent back on its path while the plugin works, unless the game has moved it.
-pub(super) fn rejoin(
-    mut agents: Query<(Entity, &mut NavSeparation, &super::NavAgent)>,
-    mut places: Places,
-) {
-    for (entity, mut separation, agent) in &mut agents {
-        match places.get(entity) {
-            Some(place) if separation.shown.take() == Some(place.point) => {
-                _ = places.set(entity, place, agent.stride.last)
+pub(super) fn rejoin(mut agents: Query<(Entity, &mut NavSeparation)>, mut places: Places) {
+    for (entity, mut separation) in &mut agents {
+        match places.get(entity).zip(separation.points.take()) {
+            Some((place, [on_path, shown])) if place.point == shown => {
+                _ = places.set(entity, place, on_path)
             }
             _ => separation.offset = Vec2::ZERO,
         }
@@ -128,6 +126,6 @@ pub(super) fn separate(
         let choices = [wanted, wanted.with_x(own.offset.x), wanted.with_y(own.offset.y)];
         let shrunk = (0..8).rev().map(|eighths| own.offset * eighths as f32 / 8.0);
         own.offset = choices.into_iter().chain(shrunk).find(is_clear).unwrap_or_default();
-        own.shown = Some(places.set(member.entity, member.place, point + own.offset));
+        own.points = Some([point, places.set(member.entity, member.place, point + own.offset)]);
     }
 }

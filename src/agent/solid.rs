@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{NavAgent, traffic::Verdict};
 use crate::{
     NavGrid, NavProfile, PathRequest,
-    grid::{Graph, Lattice, Site},
+    grid::{Graph, Lattice, Layout, Site},
     plan::Order,
     query::nearest_open,
     sync::Positions,
@@ -19,6 +19,8 @@ use crate::{
 
 /// How far a solid that is put on a held or blocked cell looks for a free one.
 const ROOM: u32 = 64;
+/// In ticks.
+const LOOK_AGAIN: u64 = 32;
 
 /// Makes an entity hold its cells, so that no two solids overlap or pass through each other.
 ///
@@ -79,13 +81,15 @@ pub(crate) struct Body {
     ticket: Option<u64>,
     /// The same for all that have, or last had, the same goal.
     pub(super) group: u64,
+    /// Whether its last order ended in an arrival.
+    pub(super) arrived: bool,
     pub(super) gathers: bool,
     /// Whether it can get no nearer to its group's goal.
     pub(super) settled: bool,
     pub(super) home: Option<Site>,
     /// How often it has been pushed from its home.
     pub(super) displaced: u8,
-    /// The blocked step for which it last looked for a way round.
+    /// The blocked step for which it lately found no way round.
     pub(super) tried: Option<Site>,
     /// The seconds for which it has been refused, and those for which it must let another by.
     pub(super) stuck: f32,
@@ -112,7 +116,7 @@ impl Body {
         {
             (self.gathers, self.settled, self.group) = (false, false, group);
             if let Some(ticket) = ticket {
-                (self.home, self.displaced) = (None, 0);
+                (self.home, self.displaced, self.arrived, self.tried) = (None, 0, false, None);
                 self.rank = if self.yields { self.rank } else { ticket as i64 };
             }
             if !self.yields {
@@ -136,7 +140,7 @@ impl Body {
 
     pub(super) fn arrive(&mut self, home: Option<Site>) {
         (self.ticket, self.home, self.rank) = (None, home, i64::MAX);
-        (self.gathers, self.settled, self.stuck) = (false, false, 0.0);
+        (self.gathers, self.settled, self.stuck, self.arrived) = (false, false, 0.0, true);
     }
 }
 
@@ -227,26 +231,30 @@ pub(super) fn release(
 /// Finds cells for the solids that are new, built over, or were moved by the game.
 pub(super) fn track(
     (grid, mut occupancy, positions): (Res<NavGrid>, ResMut<Occupancy>, Positions),
+    (mut layout, mut tick): (Local<Layout>, Local<u64>),
     mut solids: Query<(
         Entity,
         &NavSolid,
         &mut Body,
         Option<&mut NavAgent>,
-        Option<&PathRequest>,
+        Option<(&PathRequest, &Order)>,
         Option<&NavProfile>,
     )>,
 ) {
-    for (entity, solid, mut body, mut agent, request, profile) in &mut solids {
-        let profile = request.and_then(|request| request.profile.as_ref()).or(profile);
+    let shifted = *layout != *grid.layout();
+    layout.clone_from(grid.layout());
+    *tick += 1;
+    for (entity, solid, mut body, mut agent, order, profile) in &mut solids {
+        let profile = order.and_then(|order| order.0.profile.as_ref()).or(profile);
         let (Ok(view), Some((point, floor))) = (grid.view_of(profile), positions.get(entity))
         else {
             continue;
         };
         let (graph, body) = (&view.graph, &mut *body);
         let site = grid.layout().site_at(point, floor, graph.size);
-        let undisturbed = agent
-            .as_ref()
-            .is_some_and(|agent| agent.stride.last.abs_diff_eq(point, 1e-3) && !agent.steers_only);
+        let undisturbed = agent.as_ref().is_some_and(|agent| {
+            agent.stride.last.abs_diff_eq(point, 1e-3) && !agent.steers_only && !shifted
+        });
         let is_placed = body.size == graph.size
             && body.at.is_some_and(|at| match &agent {
                 Some(_) => {
@@ -257,8 +265,17 @@ pub(super) fn track(
             });
         body.fixed = solid.fixed || agent.is_none();
         if is_placed {
+            // A chaser that found no room by its target looks again now and then.
+            let looks = order.is_some_and(|(_, order)| {
+                order.crowded_out && (*tick + order.ticket).is_multiple_of(LOOK_AGAIN)
+            });
+            if let Some(agent) = agent.as_mut().filter(|_| looks && body.arrived) {
+                (body.gathers, body.settled) = (true, false);
+                agent.bypass_change_detection().wake();
+            }
             continue;
         }
+        (body.home, body.errand) = (None, Vec::new());
         let is_free = |site: Site| occupancy.blockers(entity, graph, site, site).next().is_none();
         let room = site.and_then(|site| match &agent {
             Some(_) => {

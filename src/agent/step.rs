@@ -168,14 +168,16 @@ impl Walker<'_, '_, '_> {
             if body.consider(order, self.graph) {
                 return Next::Stop(Gait::Alert);
             }
-            if body.settled {
+            if core::mem::take(&mut body.settled) {
+                body.gathers = false;
                 return self.arrive(at);
             }
         }
         let Some((order, path)) = order.zip(self.mover.path.as_mut()) else {
             return Next::Stop(Gait::Resting);
         };
-        if order.is_suspended() {
+        // A path that is being found for it will start where it is now.
+        if order.is_suspended() && order.is_in_doubt() {
             return Next::Stop(Gait::Alert);
         }
         let in_doubt = order.is_in_doubt();
@@ -277,11 +279,14 @@ impl Walker<'_, '_, '_> {
             return Next::Stop(Gait::Alert);
         }
         **status = NavStatus::Arrived;
-        (order.start, order.follows) = (at, order.chases);
+        let stays = order.chases || self.queue.is_repeating(order);
+        (order.start, order.follows) = (at, stays);
+        self.queue.followers |= stays;
         let partial =
             order.aim.reached(self.graph, at).is_none() && (path.partial || at != path.last().site);
+        (order.fell_short, order.crowded_out) = (partial, partial && at != path.last().site);
         if let Some(body) = &mut self.mover.body {
-            body.arrive((!partial && !order.chases).then_some(at));
+            body.arrive((!partial && !stays).then_some(at));
         }
         let event = Arrived {
             entity: self.mover.entity,
@@ -289,7 +294,7 @@ impl Walker<'_, '_, '_> {
             partial,
             goal_index: path.goal_index(),
         };
-        self.news.push(News::Arrived(event, !order.chases));
+        self.news.push(News::Arrived(event, !stays));
         Next::Stop(Gait::Resting)
     }
 }

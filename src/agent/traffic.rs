@@ -62,6 +62,10 @@ pub(super) fn direct(
             (verdict == Verdict::Goes || body.to.is_some(), body.stuck >= PATIENCE);
         // A way that is clearing is waited for longer, but not for ever.
         let strain = if verdict == Verdict::Refused { left } else { left / 4.0 };
+        if goes || (body.stuck + strain).floor() > body.stuck.floor() {
+            // A way round may have opened since it last looked.
+            body.tried = None;
+        }
         (body.stuck, body.wish) = (if goes { 0.0 } else { body.stuck + strain }, None);
         if let Some((_, _, status)) = &mut mover.order {
             let crowded = NavStatus::Failed(PathError::Crowded);
@@ -157,13 +161,15 @@ impl<'a> Traffic<'a, '_, '_> {
         if let Some(other) = blocker.filter(|&other| self.stays(other) && !body.yields) {
             let (group, tried) = (body.group, body.tried);
             let with_order = self.movers.get(entity).is_ok_and(|mover| mover.path.is_some());
-            if with_order && self.body(other).is_some_and(|other| other.group == group) {
+            if with_order
+                && self.body(other).is_some_and(|other| other.arrived && other.group == group)
+            {
                 return self.gather(entity, graph, at);
             }
-            self.change(entity, |body| body.tried = Some(next));
             if tried != Some(next) && self.go_round(entity, graph, at) {
                 return Verdict::Goes;
             }
+            self.change(entity, |body| body.tried = Some(next));
             // Two that keep pushing each other from their homes must change places.
             if self.body(other).is_some_and(|other| other.displaced >= 2)
                 && self.let_out(entity, at, other)

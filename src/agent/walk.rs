@@ -60,7 +60,7 @@ pub(super) fn cruise(
         (Entity, &mut Transform, &mut NavAgent, Option<&mut NavPath>),
         Without<ChildOf>,
     >,
-    mut children: Query<(Entity, &mut NavAgent), With<ChildOf>>,
+    mut children: Query<(Entity, &mut NavAgent, Ref<Transform>), With<ChildOf>>,
 ) {
     let (rounds, delta) = (&mut *rounds, time.delta_secs());
     if rounds.layout != *grid.layout() {
@@ -93,8 +93,10 @@ pub(super) fn cruise(
             _ => rounds.moving.push((entity, delta)),
         }
     });
-    let awake = children.iter().filter(|(_, agent)| agent.stride.gait != Gait::Resting);
-    rounds.moving.extend(awake.map(|(entity, _)| (entity, delta)));
+    let awake = children
+        .iter()
+        .filter(|(_, agent, at)| agent.stride.gait != Gait::Resting || at.is_changed());
+    rounds.moving.extend(awake.map(|(entity, ..)| (entity, delta)));
 }
 
 #[derive(QueryData)]

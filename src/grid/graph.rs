@@ -1,6 +1,7 @@
 //! The cells as one profile sees them: a cost and a byte of legal moves for each node.
 
 use bevy::math::{IVec2, UVec2};
+use smallvec::SmallVec;
 
 use super::{
     Board, Change, Lattice, Links, Moves, NavProfile, STEPS, STRAIGHT, Shape, Site, Tiling,
@@ -51,12 +52,7 @@ impl Graph {
             cheapest: 1,
             census: Box::new([0; 256]),
         };
-        if graph.size > 1 {
-            let under = graph.cost.clone();
-            for node in (0..shape.len()).filter(|&node| under[node] != 0) {
-                graph.cost[node] = graph.dearest(node as u32, |part| under[part as usize]);
-            }
-        }
+        (1..graph.size).for_each(|_| graph.widen());
         for &cost in &graph.cost {
             graph.census[usize::from(cost)] += 1;
         }
@@ -71,6 +67,19 @@ impl Graph {
             }
         }
         graph
+    }
+
+    /// Makes the costs those of a body one size larger.
+    fn widen(&mut self) {
+        let grown = if self.lattice == Lattice::Hex { self.lattice.edges() } else { 0b0000_0111 };
+        let (under, margin) = (self.cost.clone(), self.shape.width + 1);
+        for dir in directions(grown).filter(|_| !under.is_empty()) {
+            let beside = &under[self.shape.step(margin, dir) as usize..];
+            for (cost, &other) in self.cost[margin as usize..].iter_mut().zip(beside) {
+                // Blocked wraps round to the dearest.
+                *cost = cost.wrapping_sub(1).max(other.wrapping_sub(1)).wrapping_add(1);
+            }
+        }
     }
 
     /// The moves of every node before thin walls, in a form that vectorises.
@@ -139,7 +148,9 @@ impl Graph {
         if !board.bars.is_empty() {
             self.bars.resize(shape.len(), 0);
         }
-        for node in shape.square(site, reach) {
+        let bodies: SmallVec<[u32; 8]> =
+            self.footprint.iter().filter_map(|&by| shape.node(site.offset(-by))).collect();
+        for node in bodies {
             let mut cost = self.dearest(node, |part| profile.price(board.tiles[part as usize]));
             if !self.bars.is_empty() {
                 let (bars, split) = self.bars_under(board, node);

@@ -139,6 +139,9 @@ impl AskerItem<'_, '_> {
             .and_then(|path| step_ahead(&view.graph, path, start))
             .filter(|_| aim.reached(&view.graph, start).is_none());
         let behind = ahead.map(|ahead| core::mem::replace(&mut start, ahead));
+        let walked =
+            self.path.as_ref().filter(|path| order.reason == Reason::Hopeful && !path.partial);
+        let to_beat = walked.and_then(|path| cost_from(&view.graph, path, start));
         let kept = order.kept.take();
         let (profile, options) = (self.profile().cloned(), self.request.options.clone());
         let task = Task {
@@ -146,6 +149,7 @@ impl AskerItem<'_, '_> {
             profile,
             start,
             behind,
+            to_beat,
             aim,
             options,
             kept,
@@ -191,24 +195,29 @@ impl AskerItem<'_, '_> {
         order.kept = task.kept.filter(|_| self.agent.is_some() || self.request.keep_updated);
         let mut path = match task.answer {
             Some(Ok(path)) => path,
-            Some(Err(error)) => return self.fail(error, ends, queue, deliveries),
+            Some(Err(error)) => {
+                self.fail(error, ends, queue, deliveries);
+                if task.restarts > 1 && self.order.standing {
+                    queue.defer(self.entity, &mut self.order, Reason::Hopeful);
+                }
+                return;
+            }
             None => return,
         };
         order.cost = path.last().cost;
-        if *self.status == NavStatus::Arrived && path.turns.len() == 1 {
+        if *self.status == NavStatus::Arrived
+            && path.turns.len() == 1
+            && path.partial == order.fell_short
+        {
             return self.set_status(NavStatus::Arrived, ends, queue);
         }
-        let old = self.path.as_ref().filter(|old| same_question && !old.partial);
-        if old
-            .and_then(|old| cost_from(&view.graph, old, task.start))
-            .is_some_and(|left| left <= path.last().cost)
-        {
+        if same_question && task.to_beat.is_some_and(|left| left <= path.last().cost) {
             return self.set_status(NavStatus::Ready, ends, queue);
         }
         if let Some(behind) = task.behind {
             lead_in(&view.graph, &mut path, behind);
         }
-        order.handed = false;
+        (order.handed, order.crowded_out) = (false, false);
         if !core::mem::replace(&mut order.announced, true) {
             deliveries.events.push((task.ticket, Ok(path.cost())));
         }

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{NavStatus, Queue, Reason, answer::Orders, ends::Ends, order::Stage};
-use crate::{NavGrid, PathError};
+use super::{NavStatus, Order, Queue, Reason, answer::Orders, ends::Ends, order::Stage};
+use crate::{NavGrid, PathError, PathRequest};
 
 /// A chaser plans again at once when its target has strayed by this share of the way that is
 /// left. A smaller stray hardly changes its next steps, and waits for spare budget.
@@ -16,12 +16,20 @@ pub(super) fn follow_ends(
     ends: Ends,
     grid: Res<NavGrid>,
     mut queue: ResMut<Queue>,
+    mut commands: Commands,
 ) {
     if grid.is_empty() || !core::mem::take(&mut queue.followers) {
         return;
     }
     for mut asker in orders.iter_mut().filter(|asker| asker.order.follows) {
         queue.followers = true;
+        if *asker.status == NavStatus::Arrived
+            && !asker.order.chases
+            && !queue.is_repeating(&asker.order)
+        {
+            commands.entity(asker.entity).try_remove::<(PathRequest, Order)>();
+            continue;
+        }
         let period = asker.request.goals.len() as u64 / GOALS_PER_TICK + 1;
         let due = (queue.tick + asker.order.ticket).is_multiple_of(period);
         if !due || matches!(asker.order.stage, Stage::Queued | Stage::Suspended) {
@@ -41,6 +49,7 @@ pub(super) fn follow_ends(
             Ok((start, aim)) if start == order.start && aim == order.aim => continue,
             Ok((start, aim))
                 if *asker.status == NavStatus::Arrived
+                    && !order.fell_short
                     && aim.reached(&view.graph, start).is_some() =>
             {
                 (asker.order.start, asker.order.aim) = (start, aim);

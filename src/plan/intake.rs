@@ -8,7 +8,7 @@ use super::{
     ends::Ends,
     order::Stage,
 };
-use crate::{NavAgent, NavGrid, NavPath, PathRequest, grid::Stamp};
+use crate::{NavAgent, NavGrid, NavPath, NavProfile, PathRequest, grid::Stamp};
 
 #[derive(Resource, Default)]
 pub(super) struct Inbox {
@@ -31,13 +31,36 @@ pub(super) fn note_discard(
 
 pub(super) fn take_request(
     insert: On<Insert, PathRequest>,
-    mut orders: Query<(&PathRequest, &mut Order, &mut NavStatus, Has<NavPath>)>,
+    mut orders: Query<(
+        &PathRequest,
+        &mut Order,
+        &mut NavStatus,
+        Has<NavPath>,
+        Option<&NavProfile>,
+    )>,
+    grid: Res<NavGrid>,
     (mut inbox, mut queue): (ResMut<Inbox>, ResMut<Queue>),
     mut commands: Commands,
 ) {
     let entity = insert.entity;
-    let Ok((request, mut order, mut status, has_path)) = orders.get_mut(entity) else { return };
-    if inbox.discarded.take().is_some_and(|old| old.0 == entity && old.1 == *request) {
+    let Ok((request, mut order, mut status, has_path, profile)) = orders.get_mut(entity) else {
+        return;
+    };
+    let size = request.profile.as_ref().or(profile).map_or(1, NavProfile::width);
+    let cell_of = |point| {
+        grid.layout().corner_at(
+            point,
+            order.start.floor,
+            request.footprint.unwrap_or(UVec2::splat(size.into())),
+        )
+    };
+    let same_cell = |a, b| !grid.is_empty() && cell_of(a) == cell_of(b);
+    if inbox
+        .discarded
+        .take()
+        .is_some_and(|old| old.0 == entity && request.repeats(old.1, same_cell))
+    {
+        order.repeated = Some(queue.tick);
         if !order.standing {
             queue.push(entity, &mut order, Reason::Repeated);
         }

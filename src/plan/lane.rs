@@ -16,6 +16,8 @@ pub(super) struct Task {
     pub start: Site,
     /// The cell that a moving chaser is leaving for `start`.
     pub behind: Option<Site>,
+    /// What is left of a path that is kept unless the answer is cheaper.
+    pub to_beat: Option<u64>,
     pub aim: Aim,
     pub options: Options,
     pub kept: Option<Box<DStarLite>>,
@@ -105,21 +107,24 @@ impl Task {
             let before = scratch.work;
             let answer = job.advance(view, question, scratch, before.saturating_add(allowance));
             spent += scratch.work - before;
+            view.earn(scratch.work - before);
             let Some(mut answer) = answer else { return spent };
-            job.keep(&mut self.kept);
-            view.earn(scratch.work);
+
             self.expanded += scratch.expanded;
-            let disturbed = job.is_disturbed(view);
+            let disturbed = job.is_disturbed(view, scratch, &answer);
+            job.keep(&mut self.kept);
             *running = None;
-            // What a search saw of a changing map is a mixture. It runs once more to be exact,
-            // and after that any path that can be walked is better than more waiting.
-            if let Ok(path) = &mut answer {
-                path.optimal &= !disturbed;
-            }
-            if !disturbed
-                || (self.restarts > 0
-                    && answer.as_ref().is_ok_and(|path| holds(&view.graph, path, |_| true)))
-            {
+            // What a search saw of a changing map is a mixture. It runs once more to be exact.
+            // After that a path that can be walked, or the same failure a third time, is better
+            // than more waiting.
+            let will_do = match &mut answer {
+                Ok(path) => {
+                    path.optimal &= !disturbed;
+                    !disturbed || (self.restarts > 0 && holds(&view.graph, path, |_| true))
+                }
+                Err(_) => !disturbed || self.restarts > 1,
+            };
+            if will_do {
                 self.answer = Some(answer);
                 return spent;
             }

@@ -49,6 +49,12 @@ pub(crate) struct Order {
     pub chases: bool,
     /// Whether the game chose the path, so that a shorter one is no reason to leave it.
     pub handed: bool,
+    /// Whether it arrived without reaching its aim.
+    pub fell_short: bool,
+    /// Whether that was because other solids hold the way.
+    pub crowded_out: bool,
+    /// The last tick on which an equal request was inserted.
+    pub repeated: Option<u64>,
     /// Whether `PathFound` has fired.
     pub announced: bool,
     /// The tick before which it is not searched again merely in hope.

@@ -8,6 +8,8 @@ use super::order::{Order, Reason, Stage};
 
 /// While both queues wait, one turn in this many goes to the deferred.
 const DEFERRED_SHARE: u64 = 8;
+/// A fixed timestep may run this many ticks between two frames.
+const REPEAT_GAP: u64 = 16;
 
 /// A place in the queue. It is void once its order holds another number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +23,7 @@ pub(crate) struct Queue {
     /// How many times planning has run.
     pub(super) tick: u64,
     /// Whether some order may have ends to follow.
-    pub(super) followers: bool,
+    pub(crate) followers: bool,
     /// Whether some path has never been checked against the grid.
     pub(super) unchecked: bool,
     urgent: VecDeque<Ticket>,
@@ -88,6 +90,12 @@ impl Queue {
     pub(super) fn retain(&mut self, is_live: impl Fn(Ticket) -> bool) {
         self.urgent.retain(|&ticket| is_live(ticket));
         self.deferred.retain(|&(_, ticket)| is_live(ticket));
+    }
+
+    /// Whether the game is inserting the order's request over and over. It then outlives its
+    /// arrival, as a chase does, so that its events do not fire on every frame.
+    pub(crate) fn is_repeating(&self, order: &Order) -> bool {
+        order.repeated.is_some_and(|tick| self.tick - tick <= REPEAT_GAP)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -129,7 +129,7 @@ fn review(asker: &mut AskerItem, view: &View, edits: &Edits, queue: &mut Queue) 
         // A way that opens may end a failure, or let a chaser that stopped short go on.
         let fell_short = match *asker.status {
             NavStatus::Failed(_) => true,
-            NavStatus::Arrived => order.aim.reached(&view.graph, order.start).is_none(),
+            NavStatus::Arrived => order.fell_short && !order.crowded_out,
             NavStatus::Pending | NavStatus::Ready => false,
         };
         if fell_short && !edits.eased.is_empty() {
@@ -155,8 +155,9 @@ pub(super) fn holds(graph: &Graph, path: &NavPath, suspect: impl Fn(Bounds) -> b
         && graph.open_node(path.last().site).is_some()
         && legs.all(|leg| {
             !suspect(Bounds::around([leg[0].site.point(), leg[1].site.point()]))
-                || graph.leg_cost(leg[0].site, leg[1].site, leg[1].link, path.radius)
-                    == Some(leg[1].cost - leg[0].cost)
+                || graph
+                    .leg_cost(leg[0].site, leg[1].site, leg[1].link, path.radius)
+                    .is_some_and(|cost| leg[0].cost + cost == leg[1].cost)
         })
 }
 

@@ -36,7 +36,9 @@ impl NavGrid {
                             == 1
                 };
                 let passes = moves >> dir & 1 == 1
-                    || (dir % 2 == 1 && round(dir + 7, dir + 1) && round(dir + 1, dir + 7));
+                    || (graph.lattice.edges() >> dir & 1 == 0
+                        && round(dir + 7, dir + 1)
+                        && round(dir + 1, dir + 7));
                 node = next;
                 passes
             })

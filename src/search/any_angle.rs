@@ -35,19 +35,20 @@ impl AnyAngle<'_> {
             }
             cells.push(leg[1]);
         }
+        // Costs are out of order only if the map changed under a search, which is then run again.
+        let walked = |from: usize, to: usize| cells[to].cost.saturating_sub(cells[from].cost);
         turns.truncate(1);
         let (mut from, mut total, mut work) = (0, 0, 0);
         while from + 1 < cells.len() {
             // Double the reach while lines hold and halve it when one fails, so that a long
             // path needs few of them.
-            let (mut to, mut cost, mut reach) =
-                (from + 1, cells[from + 1].cost - cells[from].cost, 1);
+            let (mut to, mut cost, mut reach) = (from + 1, walked(from, from + 1), 1);
             while reach > 0 && !cells[to].link && to + 1 < cells.len() {
                 let end = (to + reach).min(cells.len() - 1);
                 work += (end - from) as u64 / 4;
-                let walked = cells[to + 1..=end].iter().all(|cell| !cell.link);
-                match walked.then(|| self.cost(cells[from].site, cells[end].site)).flatten() {
-                    Some(line) if line <= cells[end].cost - cells[from].cost => {
+                let on_foot = cells[to + 1..=end].iter().all(|cell| !cell.link);
+                match on_foot.then(|| self.cost(cells[from].site, cells[end].site)).flatten() {
+                    Some(line) if line <= walked(from, end) => {
                         (to, cost, reach) = (end, line, reach * 2);
                     }
                     _ => reach /= 2,

@@ -125,7 +125,13 @@ impl Aim {
 
     /// The index of a goal that is reached by standing on `site`.
     pub(crate) fn reached(&self, graph: &Graph, site: Site) -> Option<u32> {
-        self.areas.iter().find(|area| self.satisfies(graph, area, site)).map(|area| area.index)
+        // All threats are asked about at once.
+        let asked = if matches!(self.reach, Reach::AwayFrom(_)) { 1 } else { self.areas.len() };
+        self.areas
+            .iter()
+            .take(asked)
+            .find(|area| self.satisfies(graph, area, site))
+            .map(|area| area.index)
     }
 
     /// How badly `site` misses. Only the order of two misses means anything.
@@ -160,12 +166,27 @@ impl Aim {
                 goal.add(graph, [node], area.index);
                 continue;
             }
-            let exits = graph.links.iter().map(|(_, to, _)| graph.shape.site(to));
-            let sites = area.rim(graph, gap).chain(exits);
-            let sites = sites.filter(|&site| self.satisfies(graph, area, site));
+            let asks =
+                area.index == self.areas[0].index || !matches!(self.reach, Reach::AwayFrom(_));
+            let exits =
+                graph.links.iter().take_while(|_| asks).map(|(_, to, _)| graph.shape.site(to));
+            let rivals = self.rivals(graph, area);
+            let rim = area
+                .rim(graph, gap)
+                .filter(|&site| rivals.as_ref().unwrap_or(self).satisfies(graph, area, site));
+            let sites = rim.chain(exits.filter(|&site| self.satisfies(graph, area, site)));
             goal.add(graph, sites.filter_map(|site| graph.open_node(site)), area.index);
         }
         goal
+    }
+
+    /// For a flight from many threats, the flight from those near enough to cover the rim of `area`.
+    fn rivals(&self, graph: &Graph, area: &Area) -> Option<Self> {
+        let Reach::AwayFrom(steps) = self.reach else { return None };
+        let span = u64::from(steps) + u64::from(area.size.max_element()) + u64::from(graph.size);
+        let near =
+            self.areas.iter().filter(|other| u64::from(other.gap(graph, area.site)) <= 3 * span);
+        Some(Self { areas: near.copied().collect(), reach: self.reach })
     }
 
     /// Why no node of this aim can be reached.

@@ -98,10 +98,17 @@ impl Hierarchical {
                     stretch.run(view, &Steps(graph), scratch, until, u64::MAX)
                 }
                 Self::Checking { turns, .. } => {
-                    let enough = (turns[turns.len() - 1].cost * 2).div_ceil(3);
+                    let enough = turns.last().map_or(u64::MAX, |end| (end.cost * 2).div_ceil(3));
                     course.run(view, &Steps(graph), scratch, until, enough.saturating_sub(1))
                 }
             };
+            if outcome == Outcome::Exhausted && matches!(self, Self::Routing) {
+                // A chunk that was built while the search waited may have stranded it. Only an exact
+                // search can say that there is no path.
+                course.seed(view, scratch);
+                *self = Self::Checking { turns: Vec::new(), end: course.start };
+                continue;
+            }
             let Outcome::Stopped(node) = outcome else { return outcome };
             let (from, stops) = match core::mem::take(self) {
                 Self::Routing => (course.start, stops(graph, scratch, node)),

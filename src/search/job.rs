@@ -6,7 +6,7 @@ use super::{
     Steps, Turn, Weights, beeline, shortlist,
 };
 use crate::{
-    grid::{Site, Stamp, from_tiles},
+    grid::{Change, Site, Stamp, from_tiles},
     tables::View,
 };
 
@@ -52,6 +52,7 @@ pub(crate) struct Job {
     partial: bool,
     /// When the search began.
     stamp: Stamp,
+    drops: u32,
 }
 
 /// What came of asking.
@@ -158,22 +159,26 @@ impl Job {
             }));
         }
         let algorithm = choose(view, question, &goal);
+        // The closest cell within a cost limit may lie in any direction.
+        let floods = options.closest && options.max_cost.is_some();
         let heuristic = match algorithm {
             Algorithm::Dijkstra => Heuristic::Zero,
+            _ if floods => Heuristic::Zero,
             Algorithm::ThetaStar => options.heuristic.unwrap_or(Heuristic::Euclidean),
             _ => options.heuristic.unwrap_or(Heuristic::of(graph.lattice)),
         };
         let mut course = Course::new(view, start, goal, heuristic);
         course.weights = match algorithm {
+            _ if floods => Weights::EVEN,
             Algorithm::Greedy => Weights { cost: 0, ..Weights::EVEN },
             Algorithm::Dijkstra => Weights::EVEN,
             _ => Weights { estimate: (options.weight * 256.0) as u64, ..Weights::EVEN },
         };
         let tabled = [Algorithm::Auto, Algorithm::JumpPoint, Algorithm::Hierarchical];
-        if options.is_unsteered() && tabled.contains(&options.algorithm) {
+        if !floods && options.is_unsteered() && tabled.contains(&options.algorithm) {
             course.use_landmarks(view);
         }
-        let admissible = heuristic.is_admissible(graph.lattice) && algorithm != Algorithm::Greedy;
+        let admissible = heuristic.is_admissible(graph.lattice) && course.weights.cost > 0;
         let optimal =
             admissible && course.weights == Weights::EVEN && algorithm != Algorithm::Hierarchical;
         let engine = match algorithm {
@@ -210,24 +215,29 @@ impl Job {
             key_limit,
             partial,
             stamp: view.journal.now(),
+            drops: view.drops,
         }))
     }
 
     /// Whether the job can go on. If the map has changed its answer needs checking, but it
     /// cannot go on at all without its nodes and tables.
     pub(crate) fn can_resume(&self, view: &View) -> bool {
-        view.journal.since(self.stamp).is_some()
-            && match self.engine {
-                Engine::Jumps => view.jump_table().is_some(),
-                Engine::Hierarchical(_) => view.hierarchy.is_some(),
-                _ => true,
-            }
+        view.journal.since(self.stamp).is_some() && self.drops == view.drops
     }
 
-    /// Whether the map has changed under a search that cannot repair itself.
-    pub(crate) fn is_disturbed(&self, view: &View) -> bool {
-        let repairs = matches!(self.algorithm, Algorithm::DStarLite | Algorithm::Field);
-        !repairs && self.stamp != view.journal.now()
+    /// Whether the map has changed in a way that may have led the search to a wrong `answer`.
+    pub(crate) fn is_disturbed(&self, view: &View, scratch: &Scratch, answer: &Answer) -> bool {
+        let is_local = matches!(self.engine, Engine::Steps | Engine::Canonical | Engine::Avoiding);
+        let is_hopeless = *answer == Err(PathError::Unreachable);
+        view.journal.since(self.stamp).is_none_or(|mut changes| {
+            changes.any(|Change { node, eased, .. }| {
+                let mut near = view.graph.shape.square(view.graph.shape.site(node), 1);
+                !is_local
+                    || (eased && !is_hopeless)
+                    || view.graph.links.touch(node)
+                    || near.any(|node| scratch.is_seen(node))
+            })
+        })
     }
 
     /// Ends the job, and puts in `kept` what a later search for the same goal can start from.

@@ -34,6 +34,8 @@ pub(crate) struct View {
     credit: Credit,
     /// The changes since the landmarks were placed.
     wear: usize,
+    /// How often a table has been dropped.
+    pub drops: u32,
 }
 
 impl View {
@@ -50,6 +52,7 @@ impl View {
             wants_hierarchy: AtomicBool::new(false),
             credit: Credit::default(),
             wear: 0,
+            drops: 0,
         }
     }
 
@@ -89,8 +92,8 @@ impl View {
         }
         // Landmarks never learn that a way got dearer, so in the end they are better placed anew.
         self.wear += changes.len();
-        if self.wear > graph.open_count() / 2 {
-            self.landmarks = None;
+        if self.wear > graph.open_count() / 2 && self.landmarks.take().is_some() {
+            self.drops += 1;
         }
         if let Some(landmarks) = &mut self.landmarks {
             landmarks.ease(
@@ -153,6 +156,7 @@ impl View {
 
     pub(crate) fn drop_tables(&mut self) {
         (self.jumps, self.landmarks, self.hierarchy) = (None, None, None);
+        self.drops += 1;
     }
 
     /// Builds and mends tables with up to `allowance` work, but no more than searches have

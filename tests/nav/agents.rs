@@ -287,3 +287,29 @@ fn a_d_star_agent_repairs_its_search() {
         game.grid().find_path((0, 0), (59, 59)).map(|path| path.cost())
     );
 }
+
+#[test]
+fn a_request_that_is_inserted_on_every_frame_fires_each_event_once() {
+    let mut game = Game::on(NavGrid::new(5, 1).unwrap());
+    let agent = game.agent((0, 0), 8.0, ());
+    for tick in 0..20_u8 {
+        game.insert(agent, PathRequest::to(Vec2::new(4.0, f32::from(tick) / 100.0)));
+        game.update();
+    }
+    assert_eq!((game.log().found.len(), game.log().arrived.len()), (1, 1));
+    game.ticks(20);
+    assert_eq!((game.get::<PathRequest>(agent), game.status(agent)), (None, NavStatus::Arrived));
+}
+
+#[test]
+fn an_agent_walks_on_while_it_looks_for_a_shortcut() {
+    let mut game = Game::on(crate::requests::rough(80));
+    let agent = game.agent((0, 0), 1.0, PathRequest::to((79, 79)));
+    game.update();
+    game.settings().budget = 200;
+    game.grid_mut().set_many((0..9).map(|x| (NavCell::new(x, 50), NavTile::OPEN)));
+    game.until(200, |game| {
+        assert_ne!(game.get::<NavAgent>(agent).unwrap().velocity(), Vec2::ZERO);
+        game.searches() > 0.0
+    });
+}

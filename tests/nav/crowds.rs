@@ -176,3 +176,62 @@ fn separation_spreads_a_heap_and_keeps_it_out_of_walls() {
     assert_eq!(game.log().arrived.len(), 8);
     assert_apart(&game, &agents.map(|agent| (agent, 0.3)));
 }
+
+#[test]
+fn a_patrol_walks_round_a_fixed_solid_every_time() {
+    let mut game = Game::on(NavGrid::new(7, 3).unwrap());
+    game.spawn((game.at((3, 1)), NavSolid::FIXED));
+    let agent = game.agent((0, 1), 4.0, NavSolid::default());
+    for x in [6, 0, 6] {
+        game.insert(agent, PathRequest::to((x, 1)));
+        assert!(game.until_arrived(agent) < 20);
+    }
+}
+
+#[test]
+fn a_queue_behind_a_paused_leader_has_not_arrived() {
+    let mut game = Game::on(NavGrid::new(30, 1).unwrap());
+    let queue = [2, 1, 0].map(|x| solid(&mut game, (x, 0), 4.0, (29, 0)));
+    game.ticks(4);
+    game.edit::<NavAgent>(queue[0]).pause();
+    game.ticks(20);
+    assert_eq!(game.log().arrived.len(), 0);
+    game.edit::<NavAgent>(queue[0]).resume();
+    game.until(99, |game| queue.map(|agent| game.cell(agent).x) == [29, 28, 27]);
+}
+
+#[test]
+fn an_arrived_solid_stays_where_the_game_puts_it() {
+    let mut game = Game::on(NavGrid::new(9, 1).unwrap());
+    let agent = solid(&mut game, (0, 0), 8.0, (2, 0));
+    game.until_arrived(agent);
+    game.edit::<Transform>(agent).translation.x = 7.0;
+    game.ticks(9);
+    assert_eq!(game.point(agent).x, 7.0);
+}
+
+#[test]
+fn a_chaser_that_found_no_room_waits_quietly_and_then_closes_in() {
+    let mut game = Game::on(NavGrid::new(9, 1).unwrap());
+    let base = game.spawn((game.at((7, 0)), NavSolid::FIXED));
+    let [inner, outer] = [2, 0].map(|x| solid(&mut game, (x, 0), 8.0, base));
+    for tick in 0..60 {
+        game.grid_mut().set((8, 0), NavTile::cost(tick % 2));
+        game.update();
+    }
+    assert_eq!((game.cell(outer).x, game.log().arrived.len()), (5, 2));
+    game.despawn(inner);
+    game.until(50, |game| game.log().arrived.len() == 3);
+    assert_eq!((game.cell(outer).x, game.log().arrived[2].partial), (6, false));
+}
+
+#[test]
+fn a_separated_child_stays_where_the_game_puts_it() {
+    let mut game = Game::on(NavGrid::new(9, 1).unwrap());
+    let level = game.spawn(Transform::default());
+    let agent = game.agent((1, 0), 8.0, (NavSeparation::new(0.3), ChildOf(level)));
+    game.ticks(3);
+    game.edit::<Transform>(agent).translation.x = 7.0;
+    game.ticks(3);
+    assert_eq!(game.point(agent).x, 7.0);
+}

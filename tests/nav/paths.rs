@@ -208,3 +208,35 @@ fn ascii_reads_as_people_save_it_and_names_a_bad_line() {
         );
     }
 }
+
+#[test]
+fn the_closest_cell_within_a_cost_limit_is_toward_a_distant_goal() {
+    let grid = NavGrid::new(101, 9).unwrap();
+    let path = grid.find_path((0, 4), PathRequest::to((100, 4)).max_cost(10.0).or_closest());
+    assert_eq!(path.unwrap().end(), NavCell::new(10, 4));
+}
+
+#[test]
+fn a_paused_hierarchical_search_survives_its_chunks_being_built() {
+    let mut grid = NavGrid::new(400, 1).unwrap();
+    grid.build_hierarchy(&NavProfile::default()).unwrap();
+    grid.set((40, 0), NavTile::cost(2));
+    let mut search =
+        NavSearch::new((0, 0), PathRequest::to((399, 0)).algorithm(Algorithm::Hierarchical));
+    while !search.nodes(&grid).any(|node| node.cell.x == 40) {
+        search.step(&grid, 1);
+    }
+    grid.build_tables();
+    assert_cost(search.step(&grid, u64::MAX).unwrap(), 400.0);
+}
+
+#[test]
+fn sight_on_hexagons_stops_at_a_thin_wall_on_any_side() {
+    let hex = TilemapType::Hexagon(HexCoordSystem::Row);
+    let open = NavGrid::new(5, 5).unwrap().with_layout(hex, Vec2::ONE, Vec2::ZERO).unwrap();
+    for beside in open.neighbours((2, 2)) {
+        let mut grid = open.clone();
+        grid.set_edge((2, 2), beside, NavEdge::Wall).unwrap();
+        assert!(!grid.line_of_sight((2, 2), beside, &NavProfile::default()));
+    }
+}

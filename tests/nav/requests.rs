@@ -216,3 +216,18 @@ fn the_plugin_has_no_ambiguous_systems_and_runs_on_the_fixed_timestep() {
     game.world_mut().resource_mut::<Time<Virtual>>().unpause();
     assert!((12..=13).contains(&game.until_arrived(agent)));
 }
+
+#[test]
+fn a_long_failing_search_keeps_to_the_budget_while_something_else_moves() {
+    let mut game = Game::on(rough(120));
+    game.settings().budget = 600;
+    let asker =
+        game.spawn(PathRequest::between((0, 0), (119, 119)).avoiding((0..120).map(|y| (100, y))));
+    let mut tick = 0;
+    game.until(40, |game| {
+        tick += 1;
+        game.grid_mut().set((110, 5), NavTile::cost(tick % 2));
+        assert!(game.measured(&NavDiagnosticsPlugin::WORK) < 2000.0);
+        game.status(asker) == NavStatus::Failed(PathError::Unreachable)
+    });
+}
