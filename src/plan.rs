@@ -12,7 +12,10 @@ mod shared;
 mod status;
 mod watch;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
+    prelude::*,
+};
 
 pub use self::status::{NavStatus, PathFailed, PathFound};
 pub(crate) use self::{
@@ -21,9 +24,9 @@ pub(crate) use self::{
     queue::Queue,
     watch::watch_edits,
 };
-use crate::NavSystems;
 
-pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
+/// Adds what the stage needs, and returns its systems.
+pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
     app.init_resource::<Queue>()
         .init_resource::<Stats>()
         .init_resource::<planner::Planner>()
@@ -35,12 +38,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_observer(intake::note_path)
         .add_observer(intake::renew_on::<Insert, crate::NavProfile>)
         .add_observer(intake::renew_on::<Remove, crate::NavProfile>)
-        .add_observer(intake::renew_on::<Insert, crate::NavAgent>)
-        .add_systems(
-            schedule,
-            (intake::adopt_paths, watch_edits, follow::follow_ends, planner::plan, planner::upkeep)
-                .chain()
-                .in_set(NavSystems::Plan),
-        );
+        .add_observer(intake::renew_on::<Insert, crate::NavAgent>);
     intake::take_existing(app.world_mut());
+    (intake::adopt_paths, watch_edits, follow::follow_ends, planner::plan, planner::upkeep).chain()
 }

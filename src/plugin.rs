@@ -1,7 +1,7 @@
 //! The plugin, its system sets and its settings.
 
 use bevy::{
-    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
 };
 
@@ -99,22 +99,31 @@ impl Plugin for TileNavPlugin {
             .register_type::<NavSeparation>()
             // A `SmallVec` does not register the type of its items.
             .register_type::<crate::NavPlace>()
-            .register_type::<(u8, u8)>()
-            .configure_sets(
-                self.schedule,
-                (NavSystems::Sync, NavSystems::Plan, NavSystems::Move)
-                    .chain()
-                    .before(TransformSystems::Propagate),
-            );
+            .register_type::<(u8, u8)>();
         if let Some(moves) = self.moves {
             app.world_mut().resource_mut::<NavGrid>().set_moves(moves);
         }
-        sync::build(app, self.schedule);
-        plan::build(app, self.schedule);
-        agent::build(app, self.schedule);
-        app.insert_resource(RunsIn(self.schedule));
+        let stages = [
+            (NavSystems::Sync, (agent::rejoin, sync::build(app)).chain()),
+            (NavSystems::Plan, plan::build(app)),
+            (NavSystems::Move, agent::build(app)),
+        ];
+        for (set, systems) in stages {
+            // A stage is a chain of small systems. Handing each to a thread of the pool costs
+            // more than most of them do, and would leave the main thread out of the searches.
+            let mut stage = Schedule::new(Stage(set));
+            stage.set_executor(SingleThreadedExecutor::new()).add_systems(systems);
+            let run = move |world: &mut World| world.run_schedule(Stage(set));
+            app.add_schedule(stage).add_systems(self.schedule, run.in_set(set));
+        }
+        let sets = (NavSystems::Sync, NavSystems::Plan, NavSystems::Move).chain();
+        app.configure_sets(self.schedule, sets.before(TransformSystems::Propagate))
+            .insert_resource(RunsIn(self.schedule));
     }
 }
+
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct Stage(NavSystems);
 
 /// The schedule that the plugin was given.
 #[derive(Resource)]

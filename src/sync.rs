@@ -10,20 +10,19 @@ mod position;
 mod sheet;
 mod tiles;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
+    prelude::*,
+};
 
 pub use self::{layer::NavLayer, link::NavLink, obstacle::NavObstacle, position::NavFloor};
 pub(crate) use self::{
     mirror::Mirror,
     position::{Positions, flat, world_transform},
 };
-use crate::NavSystems;
 
-/// The systems that read positions.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Syncing;
-
-pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
+/// Adds what the stage needs, and returns its systems.
+pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
     app.init_resource::<Mirror>()
         .init_resource::<tiles::Touched>()
         .init_resource::<obstacle::Placed>()
@@ -31,12 +30,6 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_observer(tiles::note_removal)
         .add_observer(tiles::note_insertion)
         .add_observer(obstacle::note_removal)
-        .add_observer(link::note_change)
-        .add_systems(
-            schedule,
-            (mirror::sync_tilemaps, obstacle::sync_obstacles, link::sync_links)
-                .chain()
-                .in_set(Syncing)
-                .in_set(NavSystems::Sync),
-        );
+        .add_observer(link::note_change);
+    (mirror::sync_tilemaps, obstacle::sync_obstacles, link::sync_links).chain()
 }

@@ -40,7 +40,7 @@ impl NavSeparation {
 }
 
 /// Puts each agent back on its path while the plugin works, unless the game has moved it.
-pub(super) fn rejoin(mut agents: Query<(Entity, &mut NavSeparation)>, mut places: Places) {
+pub(crate) fn rejoin(mut agents: Query<(Entity, &mut NavSeparation)>, mut places: Places) {
     for (entity, mut separation) in &mut agents {
         match places.get(entity).zip(separation.points.take()) {
             Some((place, [on_path, shown])) if place.point == shown => {

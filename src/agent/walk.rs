@@ -119,7 +119,7 @@ impl MoverItem<'_, '_> {
 
 /// Reads and writes world positions.
 #[derive(SystemParam)]
-pub(super) struct Places<'w, 's> {
+pub(crate) struct Places<'w, 's> {
     nodes: Query<
         'w,
         's,

@@ -1,7 +1,6 @@
 //! Spends the frame's budget: on requests first, and then on tables and fields.
 
 use bevy::{
-    ecs::system::NonSendMarker,
     prelude::*,
     tasks::{ComputeTaskPool, TaskPool},
 };
@@ -62,8 +61,6 @@ pub(super) fn plan(
     (grid, settings): (Res<NavGrid>, Res<NavSettings>),
     (orders, ends): (Orders, Ends),
     mut commands: Commands,
-    // On a thread of the pool this would leave the main thread idle. From there it uses both.
-    _: NonSendMarker,
 ) {
     let (budget, workers) = (settings.budget.max(1), settings.workers.clamp(1, 256));
     queue.tick += 1;

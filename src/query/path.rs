@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{
     grid::{NavCell, NavGrid, NavProfile, Site},
     request::{NavPlace, PathRequest, Resolver},
-    search::{Aim, Answer, Begun, DStarLite, Job, NavPath, PathError, Question},
+    search::{Aim, Algorithm, Answer, Begun, DStarLite, Job, NavPath, PathError, Question},
     tables::View,
 };
 
@@ -52,7 +52,9 @@ impl NavGrid {
         to: impl Into<NavCell>,
     ) -> bool {
         let (from, request) = (from.into(), PathRequest::to(to.into()).avoiding(cells));
-        request.options.avoid.contains(&from) || self.find_path(from, request).is_err()
+        // Any path will do, and greedy search finds one soonest.
+        request.options.avoid.contains(&from)
+            || self.find_path(from, request.algorithm(Algorithm::Greedy)).is_err()
     }
 
     /// The connected region of an open cell, for the default profile.
