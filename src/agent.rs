@@ -3,7 +3,6 @@
 mod events;
 mod footing;
 mod heading;
-mod local;
 mod nav_agent;
 mod separation;
 mod solid;

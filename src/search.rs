@@ -17,6 +17,7 @@ mod jump_point;
 mod open;
 mod options;
 mod path;
+mod question;
 mod scratch;
 mod shortlist;
 mod steps;
@@ -44,9 +45,10 @@ pub(crate) use self::{
     dstar_lite::DStarLite,
     field::{Field, UNREACHED},
     goal::{Aim, Area, Reach},
-    job::{Answer, Begun, Job, OVERHEAD, Question},
+    job::{Begun, Job, OVERHEAD},
     options::Options,
     path::{Turn, push_turn},
+    question::{Answer, Question},
     scratch::{BY_LINK, Pool, Scratch, Visit},
     steps::{Avoiding, Detour, Steps},
     wave::Wave,

@@ -87,7 +87,8 @@ fn spike(report: &mut Report, map: &Map) {
     let (query, _) = each(&map.queries(), |trip| peer.find(trip));
     let (slowest, wait) = best_of(|| {
         let (trips, mut app) =
-            (map.random_trips(5000, 3), game(map.tabled(), NavSettings::default().budget));
+            (map.random_trips(5000, 3), game(map.grid(), NavSettings::default().budget));
+        app.world_mut().resource_mut::<NavGrid>().build_tables();
         app.world_mut().spawn_batch(
             trips.iter().map(|trip| (at(trip.0), NavAgent::new(4.0), PathRequest::to(trip.1))),
         );

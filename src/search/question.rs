@@ -1,0 +1,96 @@
+//! A request in the terms of the grid, and what follows from it alone.
+
+use super::{Aim, Algorithm, AnyAngle, Detour, Goal, NavPath, Options, PathError, Scratch, Turn};
+use crate::{
+    grid::{Site, from_tiles},
+    tables::View,
+};
+
+pub(crate) type Answer = Result<NavPath, PathError>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Question<'a> {
+    pub start: Site,
+    pub aim: &'a Aim,
+    pub options: &'a Options,
+}
+
+impl Question<'_> {
+    pub(crate) fn start_node(&self, view: &View) -> Result<u32, PathError> {
+        let graph = &view.graph;
+        let cell = || graph.tiling.cell(self.start);
+        let node = graph.shape.node(self.start).ok_or_else(|| PathError::StartOutside(cell()))?;
+        if graph.is_open(node) { Ok(node) } else { Err(PathError::StartBlocked(cell())) }
+    }
+
+    pub(super) fn cost_limit(&self) -> u64 {
+        self.options.max_cost.map_or(u64::MAX, from_tiles)
+    }
+
+    /// Whether an engine that knows only exact costs to the goal can answer.
+    pub(crate) fn is_plain(&self) -> bool {
+        let options = self.options;
+        options.avoid.is_empty() && options.max_cost.is_none() && options.weight <= 1.0
+    }
+
+    /// The path that goes nowhere.
+    pub(crate) fn stay(&self, view: &View, goal: Option<u32>) -> NavPath {
+        let turn = Turn { site: self.start, cost: 0, link: false };
+        let path = NavPath::new(&view.graph, &[turn], Algorithm::AStar);
+        NavPath { goal: goal.unwrap_or(0), partial: goal.is_none(), ..path }
+    }
+
+    /// Makes a path of the scratch's trail.
+    pub(crate) fn path(
+        &self,
+        view: &View,
+        scratch: &mut Scratch,
+        detour: Option<&Detour>,
+        algorithm: Algorithm,
+    ) -> NavPath {
+        let (graph, radius) = (&view.graph, self.options.radius);
+        if self.options.smooth {
+            let lines = AnyAngle { graph, detour: detour.unwrap_or(Detour::none()), radius };
+            scratch.work += lines.smooth(&mut scratch.trail);
+        }
+        scratch.work += scratch.trail.len() as u64 / 2;
+        let expanded = scratch.expanded.try_into().unwrap_or(u32::MAX);
+        NavPath { radius, expanded, ..NavPath::new(graph, &scratch.trail, algorithm) }
+    }
+
+    /// The algorithm that will serve: the one asked for if it can, or else A*.
+    #[inline]
+    pub(super) fn algorithm(&self, view: &View, goal: &Goal) -> Algorithm {
+        let (graph, options) = (&view.graph, self.options);
+        // Settling for the closest cell after a failure needs a search that saw every cell.
+        let may_fail =
+            graph.is_directed() || !options.avoid.is_empty() || options.max_cost.is_some();
+        let must_see_all = goal.zones.is_empty() || (options.closest && may_fail);
+        let admissible =
+            options.heuristic.is_none_or(|heuristic| heuristic.is_admissible(graph.lattice));
+        let whole = !must_see_all && self.is_plain() && admissible;
+        let serves = match options.algorithm {
+            Algorithm::Auto => {
+                !must_see_all
+                    && options.is_unsteered()
+                    && view.favours_jumps()
+                    && goal.zones.len() == 1
+            }
+            // Pruning is sound only when nodes are closed at their cheapest cost.
+            Algorithm::JumpPoint => {
+                !must_see_all && admissible && options.weight <= 1.0 && view.jump_table().is_some()
+            }
+            Algorithm::Hierarchical => view.ask_for_hierarchy() && whole,
+            Algorithm::Bidirectional | Algorithm::DStarLite => whole,
+            Algorithm::Field => whole && !options.closest,
+            Algorithm::AStar | Algorithm::Dijkstra | Algorithm::Greedy | Algorithm::ThetaStar => {
+                true
+            }
+        };
+        match options.algorithm {
+            _ if !serves => Algorithm::AStar,
+            Algorithm::Auto => Algorithm::JumpPoint,
+            named => named,
+        }
+    }
+}
