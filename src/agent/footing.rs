@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How far an agent that is built over looks for open ground, in cells.
-const WAY_OUT: u32 = 16;
+pub(super) const WAY_OUT: u32 = 16;
 /// Positions are read this far along the way, in cells. A diagonal runs through the very corner
 /// of the cells beside it, and rounding must not put the agent in one of them.
 const LEAN: f32 = 0.01;
@@ -36,5 +36,5 @@ pub(crate) fn footing(
     }
     let offset = layout.position(point, floor, graph.size) - site.at.as_vec2();
     let on_map = graph.shape.node(site).is_some();
-    Ok((site, on_map.then(|| nearest_open(graph, site, offset, WAY_OUT, |_| true)).flatten()))
+    Ok((site, on_map.then(|| nearest_open(graph, site, offset, WAY_OUT)).flatten()))
 }

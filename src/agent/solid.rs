@@ -8,7 +8,11 @@ use bevy::{
 };
 use smallvec::SmallVec;
 
-use super::{NavAgent, traffic::Verdict};
+use super::{
+    NavAgent,
+    footing::WAY_OUT,
+    traffic::{Verdict, neighbours, route},
+};
 use crate::{
     NavGrid, NavProfile, PathRequest,
     grid::{Graph, Lattice, Layout, Site},
@@ -17,8 +21,8 @@ use crate::{
     sync::Positions,
 };
 
-/// How far a solid that is put on a held or blocked cell looks for a free one.
-const ROOM: u32 = 64;
+/// How many cells a solid that is put on a held one looks at for a free one.
+const ROOM: u64 = 4096;
 /// In ticks.
 const LOOK_AGAIN: u64 = 32;
 
@@ -67,6 +71,8 @@ pub(crate) struct Body {
     pub(super) at: Option<Site>,
     /// Where it has leave to go.
     pub(super) to: Option<Site>,
+    /// The steps that bring it to the cell that it was placed on, the next one last.
+    pub(super) entry: Vec<Site>,
     held: SmallVec<[Site; 4]>,
     size: u8,
     pub(super) fixed: bool,
@@ -259,7 +265,16 @@ pub(super) fn track(
             && body.at.is_some_and(|at| match &agent {
                 Some(_) => {
                     let within = site.is_some_and(|site| body.held.contains(&site));
-                    (undisturbed || within) && graph.open_node(at).is_some()
+                    let is_open = |site: &Site| graph.open_node(*site).is_some();
+                    // On its way in it may cross a wall only to get out of one.
+                    let may_go_on = site
+                        .filter(is_open)
+                        .zip(body.entry.last())
+                        .is_none_or(|(site, &step)| site == step || graph.allows(site, step));
+                    (undisturbed || within)
+                        && is_open(&at)
+                        && body.entry.iter().all(is_open)
+                        && may_go_on
                 }
                 None => site == Some(at) && body.held.len() == graph.footprint.len(),
             });
@@ -275,22 +290,22 @@ pub(super) fn track(
             }
             continue;
         }
-        (body.home, body.errand) = (None, Vec::new());
+        (body.home, body.errand, body.entry) = (None, Vec::new(), Vec::new());
         let is_free = |site: Site| occupancy.blockers(entity, graph, site, site).next().is_none();
-        let room = site.and_then(|site| match &agent {
-            Some(_) => {
-                let offset = grid.layout().position(point, floor, graph.size) - site.at.as_vec2();
-                // It walks there in a straight line, so from open ground that must be clear.
-                let from = graph.open_node(site);
-                let in_sight = |room: Site| {
-                    from.is_none_or(|from| graph.line_cost(from, room.at - site.at, 0.0).is_some())
-                };
-                let on_map = graph.shape.node(site).is_some();
-                on_map.then(|| {
-                    nearest_open(graph, site, offset, ROOM, |room| is_free(room) && in_sight(room))
-                })?
+        let room = site.and_then(|site| {
+            if agent.is_none() {
+                return Some(site);
             }
-            None => Some(site),
+            let offset = grid.layout().position(point, floor, graph.size) - site.at.as_vec2();
+            let open =
+                graph.shape.node(site).and_then(|_| nearest_open(graph, site, offset, WAY_OUT))?;
+            let across_edges =
+                |near: Site, far: Site| neighbours(graph, near).any(|side| side == far);
+            body.entry = route((&grid, graph), open, ROOM, across_edges, |room, _| {
+                is_free(room).then_some(0)
+            })?;
+            body.entry.extend((open != site).then_some(open));
+            Some(body.entry.first().copied().unwrap_or(open))
         });
         match room {
             Some(site) => occupancy.stand(entity, body, graph, site),

@@ -34,6 +34,8 @@ pub(super) struct Walker<'a, 'w, 's> {
 enum Next {
     /// Make for this world point, in this cell.
     Go(Vec2, Site),
+    /// Leave a wall for this cell, and look again on every frame, as the way is not clear.
+    Escape(Site),
     /// Stand still in this gait.
     Stop(Gait),
     /// Go on once the game has heard the news.
@@ -65,9 +67,14 @@ impl Walker<'_, '_, '_> {
             stride.gait == Gait::Cruising && stride.last == self.point && self.mover.path.is_some();
         let mut reached = None;
         loop {
+            let mut gait = Gait::Cruising;
             if !aimed {
                 match self.next(reached) {
                     Next::Go(target, cell) => self.aim(target, cell),
+                    Next::Escape(cell) => {
+                        gait = Gait::Alert;
+                        self.aim(self.centre(cell), cell);
+                    }
                     Next::Stop(gait) => return self.stop(gait),
                     Next::Tell => {
                         self.stride().gait = Gait::Alert;
@@ -89,7 +96,7 @@ impl Walker<'_, '_, '_> {
             stride.velocity = way.normalize_or_zero() * speed;
             let (step, per_unit) = ((speed * time).min(distance), stride.per_unit);
             let end = if step < distance { point + stride.velocity * time } else { stride.target };
-            stride.gait = Gait::Cruising;
+            stride.gait = gait;
             self.point = end;
             if let Some(path) = &mut self.mover.path {
                 path.bypass_change_detection().left -= step * per_unit;
@@ -214,6 +221,12 @@ impl Walker<'_, '_, '_> {
 
     /// The open cell that the agent is on, or else what it must do first.
     fn cell(&mut self, reached: Option<Site>) -> Result<Site, Next> {
+        while let Some(&step) = self.mover.body.as_ref().and_then(|body| body.entry.last()) {
+            if let Some(go) = self.approach(step).filter(|_| reached != Some(step)) {
+                return Err(go);
+            }
+            self.mover.body.as_mut().and_then(|body| body.entry.pop());
+        }
         if let Some((at, to)) = self.mover.body.as_ref().and_then(|body| Some((body.at?, body.to)))
         {
             // A solid goes from centre to centre, and only where it has been given leave.
@@ -236,7 +249,7 @@ impl Walker<'_, '_, '_> {
             return Ok(site);
         }
         match footing(self.layout, self.graph, &self.mover.agent, self.point, self.floor) {
-            Ok((_, Some(open))) => Err(Next::Go(self.centre(open), open)),
+            Ok((_, Some(open))) => Err(Next::Escape(open)),
             Ok((site, None)) if self.mover.body.is_none() => Ok(site),
             _ => Err(Next::Stop(Gait::Resting)),
         }

@@ -10,6 +10,7 @@ mod local;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
+pub(super) use self::local::route;
 use super::{
     solid::{Body, Occupancy, Wish, swept},
     walk::{Mover, News, Rounds},
@@ -300,7 +301,7 @@ impl<'a> Traffic<'a, '_, '_> {
 }
 
 /// The sites one legal step away across an edge.
-fn neighbours(graph: &Graph, at: Site) -> impl Iterator<Item = Site> + use<> {
+pub(super) fn neighbours(graph: &Graph, at: Site) -> impl Iterator<Item = Site> + use<> {
     let moves = graph.open_node(at).map_or(0, |node| graph.moves[node as usize]);
     directions(moves & graph.lattice.edges()).map(move |dir| at.offset(STEPS[dir]))
 }

@@ -255,11 +255,15 @@ impl Graph {
     #[inline]
     pub(crate) fn neighbours(&self, node: u32, mut visit: impl FnMut(u32, u32)) {
         let either = self.moves[node as usize] | self.arrivals(node);
-        self.visit(node, either, self.links.leaving(node), &mut visit);
-        self.visit(node, 0, self.links.entering(node), visit);
+        for dir in directions(either) {
+            visit(self.shape.step(node, dir), self.lengths[dir]);
+        }
+        for links in [self.links.leaving(node), self.links.entering(node)] {
+            self.visit(node, 0, links, &mut visit);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&self, node: u32, moves: u8, links: &[(u32, u32)], mut visit: impl FnMut(u32, u32)) {
         for dir in directions(moves) {
             visit(self.shape.step(node, dir), self.lengths[dir]);

@@ -138,8 +138,7 @@ pub(super) fn adopt_paths(inbox: Res<Inbox>, mut commands: Commands) {
         for entity in world.resource::<Inbox>().handed.clone() {
             if let Ok(mut agent) = world.get_entity_mut(entity)
                 && let Some(end) = agent.get::<NavPath>().map(NavPath::end)
-                && (!agent.contains::<PathRequest>()
-                    || agent.get::<Order>().is_some_and(|order| order.announced))
+                && (!agent.contains::<PathRequest>() || agent.get() != Some(&NavStatus::Pending))
             {
                 let profile =
                     agent.get::<PathRequest>().and_then(|request| request.profile.clone());

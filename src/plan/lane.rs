@@ -90,7 +90,8 @@ impl Task {
             let question = Question { start: self.start, aim: &self.aim, options: &self.options };
             if running.is_none() {
                 scratch.reset(view.graph.shape.len());
-                let read = self.field.and_then(|field| shared.read(field, view, question, scratch));
+                let read =
+                    self.field.take().and_then(|field| shared.read(field, view, question, scratch));
                 match read.map_or_else(
                     || Job::begin(view, question, scratch, &mut self.kept),
                     |path| Ok(Begun::Answered(path)),

@@ -57,8 +57,12 @@ fn key(task: &Task) -> Option<u64> {
 impl Shared {
     /// Notes what a search cost.
     pub(super) fn note(&mut self, task: &Task, view: &View, tick: u64) {
-        let (Some(Ok(path)), None) = (&task.answer, task.field) else { return };
-        let Some(key) = key(task).filter(|_| task.work > 4 * OVERHEAD && !path.partial) else {
+        let Some(Ok(path)) = &task.answer else { return };
+        let Some(key) = key(task).filter(|_| {
+            task.work > 4 * OVERHEAD
+                && !path.partial
+                && (path.algorithm != Algorithm::Field || path.expanded > 0)
+        }) else {
             return;
         };
         let demand = &mut self.demand[key as usize % 256];

@@ -57,18 +57,12 @@ impl NavGrid {
     ) -> Option<NavCell> {
         let graph = &self.view(profile).ok()?.graph;
         let site = graph.tiling.site(cell.into());
-        nearest_open(graph, site, Vec2::ZERO, within, |_| true).map(|site| graph.tiling.cell(site))
+        nearest_open(graph, site, Vec2::ZERO, within).map(|site| graph.tiling.cell(site))
     }
 }
 
-/// The open site that `accepts` nearest to the lattice position `offset` from `site`.
-pub(crate) fn nearest_open(
-    graph: &Graph,
-    site: Site,
-    offset: Vec2,
-    within: u32,
-    accepts: impl Fn(Site) -> bool,
-) -> Option<Site> {
+/// The open site nearest to the lattice position `offset` from `site`.
+pub(crate) fn nearest_open(graph: &Graph, site: Site, offset: Vec2, within: u32) -> Option<Site> {
     let bounds = graph.shape.bounds;
     if bounds.is_empty() || !(bounds.min.z..=bounds.max.z).contains(&site.floor) {
         return None;
@@ -95,10 +89,7 @@ pub(crate) fn nearest_open(
         {
             let distance = graph.lattice.flatten(by.as_vec2() - offset).length();
             let near = site.offset(by);
-            if best.is_none_or(|best| distance < best.0)
-                && graph.open_node(near).is_some()
-                && accepts(near)
-            {
+            if best.is_none_or(|best| distance < best.0) && graph.open_node(near).is_some() {
                 best = Some((distance, near));
             }
         }

@@ -15,6 +15,8 @@ pub(crate) struct Wave {
     /// The band being worked through. The ring holds it and those just above it.
     band: u64,
     ring: Box<[Vec<u32>; RING as usize]>,
+    /// The buffers of bands that are done. Using them again keeps the ring small and in the cache.
+    spare: Vec<Vec<u32>>,
     far: BinaryHeap<(Reverse<u64>, u32)>,
     /// No band of the ring above this one holds a node.
     highest: u64,
@@ -25,6 +27,7 @@ impl Default for Wave {
         Self {
             band: 0,
             ring: Box::new([const { Vec::new() }; RING as usize]),
+            spare: Vec::new(),
             far: BinaryHeap::new(),
             highest: 0,
         }
@@ -46,6 +49,9 @@ impl Wave {
     #[inline(always)]
     pub(crate) fn push_some(&mut self, cost: u64, nodes: [u32; 4], count: usize) {
         let band = &mut self.ring[((cost >> BAND) % RING) as usize];
+        if band.capacity() == 0 {
+            *band = self.spare.pop().unwrap_or_default();
+        }
         let length = band.len() + count;
         band.extend_from_slice(&nodes);
         band.truncate(length);
@@ -65,6 +71,10 @@ impl Wave {
                 );
             }
             self.highest = lowest;
+        }
+        for done in self.band..lowest.min(self.highest + 1) {
+            let buffer = core::mem::take(&mut self.ring[(done % RING) as usize]);
+            self.spare.extend((buffer.capacity() > 0).then_some(buffer));
         }
         (self.band, self.highest) = (lowest, self.highest.max(lowest));
         while let Some(&(_, node)) = self.far.peek().filter(|far| far.0.0 == lowest) {

@@ -140,9 +140,9 @@ impl Mirror {
             return;
         }
         if index >= self.records.len() {
-            // Grow by an eighth and not by doubling: this is eight bytes for every tile.
+            // Grow a little and not by doubling: this is eight bytes for every tile.
             if index >= self.records.capacity() {
-                self.records.reserve_exact(index + index / 8 + 1 - self.records.len());
+                self.records.reserve_exact(index + index / 32 + 64 - self.records.len());
             }
             self.records.resize(index + 1, Record::default());
         }

@@ -134,7 +134,7 @@ impl Landmarks {
     }
 
     /// Raises the neighbours of `node` to the nearness that it gives them.
-    #[inline]
+    #[inline(always)]
     fn raise(
         &mut self,
         graph: &Graph,
@@ -144,14 +144,18 @@ impl Landmarks {
     ) {
         let (first, width) = (self.start + lane, self.width);
         let own = self.nearness[first + node as usize * width] as i32;
-        graph.neighbours(node, |other, length| {
-            let offer = own - self.gap(graph, lane, (node, other), length) as i32;
-            let value = &mut self.nearness[first + other as usize * width];
-            if offer as f32 > *value {
-                *value = offer as f32;
-                raised(&mut self.wave, offer as u32, other);
-            }
-        });
+        graph.neighbours(
+            node,
+            #[inline(always)]
+            |other, length| {
+                let offer = own - self.gap(graph, lane, (node, other), length) as i32;
+                let value = &mut self.nearness[first + other as usize * width];
+                if offer as f32 > *value {
+                    *value = offer as f32;
+                    raised(&mut self.wave, offer as u32, other);
+                }
+            },
+        );
     }
 
     /// Builds and mends lanes until about `allowance` work is done, and returns the work.

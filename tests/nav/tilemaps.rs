@@ -299,7 +299,10 @@ pub fn disturb(game: &mut Game, rng: &mut Rng, (map_type, lattice): (TilemapType
         pick::<TilePos>(game, rng),
         pick::<NavObstacle>(game, rng),
     );
-    match (rng.u8(..40), map, tile) {
+    // Keeps a long run from filling up.
+    let world = game.world_mut();
+    let is_full = world.query::<&TilePos>().iter(world).len() > 600;
+    match (rng.u8(u8::from(is_full)..40), map, tile) {
         (0, ..) | (_, None, _) => {
             let (sparse, salt) = (layer == NavLayer::obstacles(), rng.u32(..));
             let texture = |x: u32, y: u32| {

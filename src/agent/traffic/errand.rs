@@ -2,7 +2,7 @@
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
-use super::{Traffic, Verdict, local::route, neighbours};
+use super::{Traffic, Verdict, neighbours, route};
 use crate::grid::{Graph, Site};
 
 /// The cells that a search for a way round, home or out may look at.

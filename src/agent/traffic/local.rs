@@ -30,7 +30,7 @@ impl<F: Fn(Site, Site) -> bool> Expand for Filtered<'_, F> {
 
 /// The steps from `start` to the best of the `limit` sites nearest to it, the first step last.
 /// `score` is given a site and the one before it; lower is better, and 0 ends the search.
-pub(super) fn route(
+pub(crate) fn route(
     (grid, graph): (&NavGrid, &Graph),
     start: Site,
     limit: u64,
