@@ -280,6 +280,12 @@ pub(super) fn track(
             });
         body.fixed = solid.fixed || agent.is_none();
         if is_placed {
+            // Its step need not be on its path, so nothing else sees that it has been blocked.
+            let is_cut =
+                body.at.zip(body.to).is_some_and(|(at, to)| at != to && !graph.allows(at, to));
+            if let Some(agent) = agent.as_mut().filter(|_| is_cut) {
+                agent.bypass_change_detection().wake();
+            }
             // A chaser that found no room by its target looks again now and then.
             let looks = order.is_some_and(|(_, order)| {
                 order.crowded_out && (*tick + order.ticket).is_multiple_of(LOOK_AGAIN)

@@ -117,14 +117,9 @@ pub fn run(seed: u64, ticks: usize) -> u64 {
             commands.entity(arrived.entity).insert((request(&mut own_rng, None), Waited(0)));
         }
     });
-    let mut agents = game.world_mut().query::<(
-        Entity,
-        &Transform,
-        Option<&NavStatus>,
-        Option<&NavPath>,
-        &mut Waited,
-        (Has<NavSolid>, Has<NavSeparation>),
-    )>();
+    let mut agents =
+        game.world_mut()
+            .query::<(Entity, &Transform, Option<&NavStatus>, Option<&NavPath>, &mut Waited)>();
     for tick in 0..ticks {
         if rng.u8(..3) == 0 {
             disturb(&mut game, rng, (map_type, &lattice));
@@ -140,8 +135,7 @@ pub fn run(seed: u64, ticks: usize) -> u64 {
         let grid = game.grid().clone();
         let is_settled = game.measured(&NavDiagnosticsPlugin::QUEUED) == 0.0
             && game.measured(&NavDiagnosticsPlugin::WORK) < 200.0;
-        for (entity, transform, status, path, mut waited, kind) in agents.iter_mut(game.world_mut())
-        {
+        for (entity, transform, status, path, mut waited) in agents.iter_mut(game.world_mut()) {
             let (point, context) =
                 (transform.translation.truncate(), format!("seed {seed}, tick {tick}, {entity}"));
             let is_open = |grid: &NavGrid, point: Vec2| {
@@ -152,10 +146,7 @@ pub fn run(seed: u64, ticks: usize) -> u64 {
                 .any(|&(own, old)| own == entity && is_open(&before, old) && is_open(&grid, old));
             assert!(
                 !was_clear || is_clear(&grid, point),
-                "{context} walked into a wall at {point} from {:?} on {path:?}, kind {kind:?}, in\n{}from {:?}",
-                points.iter().find(|old| old.0 == entity),
-                grid.to_ascii([]),
-                (grid.cells().next(), grid.moves())
+                "{context} walked into a wall at {point}, on {path:?}"
             );
             if let Some(path) = path.filter(|_| is_settled) {
                 let mut ahead = path
@@ -163,8 +154,7 @@ pub fn run(seed: u64, ticks: usize) -> u64 {
                     .skip_while(|&cell| Some(cell) != path.waypoints().nth(path.passed()));
                 assert!(
                     ahead.all(|cell| grid.is_open(cell)),
-                    "{context} has a path through a wall: {path:?} {status:?} at {point} {kind:?} {:?}",
-                    path.cells().filter(|&cell| !grid.is_open(cell)).collect::<Vec<_>>()
+                    "{context} has a path through a wall: {path:?}"
                 );
             }
             waited.0 = if status == Some(&NavStatus::Pending) && !grid.is_empty() {
@@ -188,6 +178,6 @@ pub fn run(seed: u64, ticks: usize) -> u64 {
 fn random_games_keep_every_promise() {
     let ticks = std::env::var("TILENAV_TICKS").map_or(600, |ticks| ticks.parse().unwrap());
     for seed in seeds(8) {
-        std::panic::catch_unwind(|| run(seed, ticks)).ok();
+        run(seed, ticks);
     }
 }
