@@ -17,7 +17,8 @@ pub type Trip = (IVec2, IVec2);
 /// The lines of a file that are not blank, each with a prefix for messages about it.
 fn lines(path: &Path) -> Result<Vec<(String, String)>, String> {
     let text = fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let numbered = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let numbered = (1..).zip(text.split(['\n', '\r']).map(str::trim));
     let filled = numbered.filter(|(_, line)| !line.is_empty());
     Ok(filled
         .map(|(number, line)| (format!("{}, line {number}", path.display()), line.to_owned()))

@@ -4,7 +4,7 @@ use bevy::math::Vec2;
 
 use crate::{
     NavPath,
-    grid::{Graph, Lattice, Site, direction},
+    grid::{Graph, Lattice, Moves, Site},
 };
 
 /// An agent this near the line of its leg, in cells, is on it.
@@ -61,7 +61,7 @@ pub(super) fn waypoint(
     if is_on_line && whole {
         return (ends[1].at.as_vec2(), ends[1]);
     }
-    if lattice.is_aligned(ends[1].at - ends[0].at) && (is_on_line || is_wide(graph, at, next)) {
+    if lattice.is_aligned(ends[1].at - ends[0].at) && (is_on_line || is_wide(lattice, at, next)) {
         return (next.at.as_vec2(), next);
     }
     if is_on_line {
@@ -72,13 +72,9 @@ pub(super) fn waypoint(
     (on_line((along(offset) + lead).max(along(Vec2::ZERO) + 0.25)), at)
 }
 
-/// Whether the centre of `next` can be seen from anywhere in `at`.
-fn is_wide(graph: &Graph, at: Site, next: Site) -> bool {
-    let step = next.at - at.at;
-    let is_diagonal =
-        graph.lattice != Lattice::Hex && direction(step).is_some_and(|dir| dir % 2 == 1);
-    !is_diagonal
-        || [step.with_x(0), step.with_y(0)]
-            .iter()
-            .all(|&side| graph.allows(at, at.offset(side)) && graph.allows(at.offset(side), next))
+/// Whether the centre of `next` can be seen from anywhere in `at` for as long as the step is
+/// legal. A diagonal that may cut corners stays legal when a wall goes up beside it.
+fn is_wide(lattice: Lattice, at: Site, next: Site) -> bool {
+    let is_diagonal = (next.at - at.at).abs().min_element() == 1;
+    !is_diagonal || matches!(lattice, Lattice::Hex | Lattice::Square(Moves::Eight))
 }
