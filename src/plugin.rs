@@ -47,6 +47,9 @@ impl TileNavPlugin {
 }
 
 /// The plugin's stages, chained in this order.
+///
+/// Each is one exclusive system, which Bevy's ambiguity detection is told to skip. Order a system
+/// of the same schedule against them if it matters which runs first.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NavSystems {
     /// Copies changes to tiles, obstacles and links into the grid.
@@ -114,7 +117,9 @@ impl Plugin for TileNavPlugin {
             let mut stage = Schedule::new(Stage(set));
             stage.set_executor(SingleThreadedExecutor::new()).add_systems(systems);
             let run = move |world: &mut World| world.run_schedule(Stage(set));
-            app.add_schedule(stage).add_systems(self.schedule, run.in_set(set));
+            // A system that takes the whole world would be reported against every other.
+            app.add_schedule(stage)
+                .add_systems(self.schedule, run.in_set(set).ambiguous_with_all());
         }
         let sets = (NavSystems::Sync, NavSystems::Plan, NavSystems::Move).chain();
         app.configure_sets(self.schedule, sets.before(TransformSystems::Propagate))

@@ -42,11 +42,11 @@ impl NavSeparation {
 /// Puts each agent back on its path while the plugin works, unless the game has moved it.
 pub(crate) fn rejoin(mut agents: Query<(Entity, &mut NavSeparation)>, mut places: Places) {
     for (entity, mut separation) in &mut agents {
-        match places.get(entity).zip(separation.points.take()) {
+        match places.get(entity).zip(separation.points) {
             Some((place, [on_path, shown])) if place.point == shown => {
                 _ = places.set(entity, place, on_path)
             }
-            _ => separation.offset = Vec2::ZERO,
+            _ => (separation.offset, separation.points) = (Vec2::ZERO, None),
         }
     }
 }
@@ -112,6 +112,19 @@ pub(super) fn separate(
         let Ok(view) = grid.view_of(mover.profile()) else { continue };
         let (layout, graph, Place { point, floor, .. }) =
             (grid.layout(), &view.graph, member.place);
+        let is_open = |point| {
+            layout
+                .site_at(point, floor, graph.size)
+                .and_then(|site| graph.open_node(site))
+                .is_some()
+        };
+        if let Some([_, shown]) = own.points.filter(|[_, shown]| !is_open(point) && is_open(*shown))
+        {
+            // Its place on its path has been built over, so it goes on from where it was seen.
+            places.set(member.entity, member.place, shown);
+            (own.offset, own.points) = (Vec2::ZERO, None);
+            continue;
+        }
         let is_clear = |offset: &Vec2| {
             let [from, to] =
                 [point, point + *offset].map(|point| layout.site_at(point, floor, graph.size));

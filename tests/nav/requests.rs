@@ -196,7 +196,7 @@ fn a_field_component_is_built_and_repaired_within_the_budget() {
 }
 
 #[test]
-fn the_plugin_has_no_ambiguous_systems_and_runs_on_the_fixed_timestep() {
+fn the_plugin_passes_ambiguity_detection_and_runs_on_the_fixed_timestep() {
     let mut game = Game::with_plugins(TileNavPlugin::new(FixedUpdate).with_moves(Moves::Four));
     game.edit_schedule(FixedUpdate, |schedule| {
         schedule.set_build_settings(ScheduleBuildSettings {
