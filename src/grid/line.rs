@@ -110,7 +110,8 @@ impl Graph {
     pub(crate) fn leg_cost(&self, from: Site, to: Site, link: bool, radius: f32) -> Option<u64> {
         let (start, end) = (self.shape.node(from)?, self.open_node(to)?);
         if link {
-            return Some(self.price(end, self.links.length(start, end)?));
+            let length = self.links.length(start, end).filter(|_| self.is_open(start))?;
+            return Some(self.price(end, length));
         }
         self.line_cost(start, to.at - from.at, radius)
     }

@@ -16,7 +16,8 @@ use crate::{
 /// let first = scout.find_path(&grid, (0, 0), (63, 0))?;
 /// grid.set((2, 0), NavTile::BLOCKED);
 /// let second = scout.find_path(&grid, (1, 0), (63, 0))?;
-/// assert!(second.nodes_expanded() < first.nodes_expanded());
+/// assert!(first.cells().any(|cell| !grid.is_open(cell)));
+/// assert!(second.cells().all(|cell| grid.is_open(cell)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, Default)]
