@@ -267,10 +267,10 @@ pub(super) fn track(
                     let within = site.is_some_and(|site| body.held.contains(&site));
                     let is_open = |site: &Site| graph.open_node(*site).is_some();
                     // On its way in it may cross a wall only to get out of one.
-                    let may_go_on = site
-                        .filter(is_open)
-                        .zip(body.entry.last())
-                        .is_none_or(|(site, &step)| site == step || graph.allows(site, step));
+                    let may_go_on =
+                        site.filter(is_open).zip(body.entry.last()).is_none_or(|(site, &step)| {
+                            site == step || neighbours(graph, site).any(|side| side == step)
+                        });
                     (undisturbed || within)
                         && is_open(&at)
                         && body.entry.iter().all(is_open)

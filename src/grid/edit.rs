@@ -3,8 +3,7 @@
 use bevy::reflect::Reflect;
 
 use super::{
-    Bounds, Cover, GridError, NavCell, NavGrid, NavTile, STEPS, STRAIGHT, Shape, Site, Tiling,
-    direction, directions,
+    Bounds, Cover, GridError, NavCell, NavGrid, NavTile, STRAIGHT, Shape, Site, Tiling, direction,
 };
 
 /// What stands on the edge between two cells.
@@ -71,11 +70,12 @@ impl NavGrid {
     }
 
     /// Every thin wall and ledge, as the steps that they bar.
+    #[cfg(any(feature = "debug", feature = "serde"))]
     pub(crate) fn barred_steps(&self) -> impl Iterator<Item = (NavCell, NavCell)> {
         let tiling = self.layout().tiling;
         self.board.bars.iter().flat_map(move |(&cell, &bars)| {
-            directions(bars)
-                .map(move |dir| (cell, tiling.cell(tiling.site(cell).offset(STEPS[dir]))))
+            super::directions(bars)
+                .map(move |dir| (cell, tiling.cell(tiling.site(cell).offset(super::STEPS[dir]))))
         })
     }
 
