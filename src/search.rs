@@ -32,7 +32,7 @@ use self::{
     estimate::{Guide, Marked, Weighted, Weights, Zone},
     goal::Goal,
     hierarchical::Hierarchical,
-    jump_point::{Canonical, Jumps},
+    jump_point::{Canonical, Hops, Jumps},
     open::Open,
     path::push_move,
     scratch::{BY_LINE, FROM_START},

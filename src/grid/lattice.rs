@@ -24,6 +24,7 @@ pub(crate) const STEPS: [IVec2; 8] = [
 ];
 
 /// The direction of the single step `step`.
+#[inline]
 pub(crate) fn direction(step: IVec2) -> Option<usize> {
     const BY_STEP: [usize; 9] = [5, 6, 7, 4, 8, 0, 3, 2, 1];
     (step.abs().max_element() == 1).then(|| BY_STEP[(step.y * 3 + step.x + 4) as usize])

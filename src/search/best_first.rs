@@ -20,6 +20,10 @@ pub(crate) trait Expand {
 pub(crate) trait Estimate {
     /// The priority of `node`, which lies at `spot`, when it is reached at `cost`. The lowest goes first.
     fn key(&self, node: u32, spot: IVec2, cost: u64) -> u64;
+
+    /// Hints that the key of `node` will soon be wanted.
+    #[inline(always)]
+    fn prefetch(&self, _node: u32) {}
 }
 
 /// Dijkstra's order.
@@ -38,6 +42,13 @@ pub(crate) struct Frontier<'a, H> {
 }
 
 impl<H: Estimate> Frontier<'_, H> {
+    /// Hints that `node`, which need not exist, will soon be offered.
+    #[inline(always)]
+    pub(crate) fn expect(&self, node: u32) {
+        self.scratch.prefetch(node);
+        self.estimate.prefetch(node);
+    }
+
     #[inline(always)]
     pub(crate) fn offer(&mut self, node: u32, visit: Visit) {
         if self.scratch.improves(node, visit.cost) {

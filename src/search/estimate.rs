@@ -49,6 +49,16 @@ impl Zone {
         self.spans(spot, 0) && self.spans(spot, 1)
     }
 
+    /// A walk from `spot` by the diagonal `step` takes at least this many before a straight run
+    /// from it can enter the zone.
+    #[inline]
+    pub(crate) fn steps_to_align(&self, spot: IVec2, step: IVec2) -> u32 {
+        let (low, high) = (self.low.truncate() - spot, self.high.truncate() - spot);
+        let rising = step.cmpgt(IVec2::ZERO);
+        let (near, far) = (IVec2::select(rising, low, -high), IVec2::select(rising, high, -low));
+        if far.min_element() > 0 { near.min_element().max(1) as u32 } else { u32::MAX }
+    }
+
     /// The fewest steps, one or more, in the straight direction `dir` that end where
     /// [`holds`](Self::holds) is true.
     #[inline]
@@ -109,6 +119,11 @@ impl<H: Estimate> Estimate for Marked<'_, H> {
     fn key(&self, node: u32, spot: IVec2, cost: u64) -> u64 {
         let marked = cost + self.landmarks.estimate(self.graph, self.bound, node);
         marked.max(self.plain.key(node, spot, cost))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, node: u32) {
+        self.landmarks.prefetch(node);
     }
 }
 

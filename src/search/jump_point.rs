@@ -9,7 +9,9 @@ use crate::{
 };
 
 /// A diagonal walk goes this far, and then waits its turn in the open list.
-const LONGEST_WALK: u32 = 16;
+const LONGEST_WALK: u32 = 32;
+/// Four walks with two runs from each step but the last, and four runs.
+const MOST_HOPS: usize = 8 * LONGEST_WALK as usize;
 
 /// The successors of a node are the jump points at the end of a diagonal walk and then a
 /// straight run. Either part may be empty, and the cells between are never queued.
@@ -22,58 +24,95 @@ pub(crate) struct Jumps<'a> {
     pub uniform: Option<u8>,
 }
 
+/// Where a jump ends, in which direction, and what it costs.
+#[derive(Clone, Copy, Debug, Default)]
+struct Hop {
+    end: u32,
+    arrival: u8,
+    cost: u64,
+}
+
+/// Room for the jumps of one expansion. They are listed first and offered afterwards, so that
+/// the memory of all their ends is fetched at once.
+#[derive(Debug)]
+pub(crate) struct Hops([Hop; MOST_HOPS]);
+
+impl Default for Hops {
+    fn default() -> Self {
+        Self([Hop::default(); MOST_HOPS])
+    }
+}
+
 impl Jumps<'_> {
-    /// Runs straight from `node`, which lies at `spot` and was reached as `visit` says, over
-    /// cells that cost `price`.
+    /// Gives `found` the end, the last direction and the cost of each jump from `node`, which
+    /// lies at `spot`, that begins in direction `dir`. Returns the diagonal steps that it took.
+    #[inline(always)]
+    fn jump(
+        &self,
+        (node, spot): (u32, IVec2),
+        dir: usize,
+        found: &mut impl FnMut(u32, usize, u64),
+    ) -> u32 {
+        // A jump goes on only from regular nodes, so all of it costs what its first step does.
+        let first = || self.graph.cost[self.graph.shape.step(node, dir) as usize];
+        let price = u64::from(self.uniform.unwrap_or_else(first));
+        let mut found = |end, dir, length| found(end, dir, price * u64::from(length));
+        if dir.is_multiple_of(2) {
+            self.run((node, Some(spot)), (dir, 0), &mut found);
+            0
+        } else {
+            self.walk((node, spot), dir, &mut found)
+        }
+    }
+
+    /// Runs straight from `node`, after `walked` diagonal steps. Its `spot` is given only if the
+    /// run may meet the goals.
     #[inline(always)]
     fn run(
         &self,
-        (node, spot): (u32, IVec2),
-        (dir, price): (usize, u32),
-        visit: Visit,
-        frontier: &mut Frontier<impl Estimate>,
+        (node, spot): (u32, Option<IVec2>),
+        (dir, walked): (usize, u32),
+        found: &mut impl FnMut(u32, usize, u32),
     ) {
         let (mut steps, mut stops) = self.table.run(self.graph, node, dir);
-        if let Some(to_goals) = self.goals.steps_ahead(spot, dir)
+        if let Some(to_goals) = spot.and_then(|spot| self.goals.steps_ahead(spot, dir))
             && to_goals <= steps
         {
             (steps, stops) = (to_goals, true);
         }
         if stops {
-            let end = self.graph.shape.stride(node, dir, steps);
-            let cost = visit.cost + u64::from(price * STRAIGHT) * u64::from(steps);
-            frontier.scratch.work += 1;
-            if frontier.scratch.improves(end, cost) {
-                frontier.open(
-                    end,
-                    spot + STEPS[dir] * steps as i32,
-                    Visit { cost, arrival: dir as u8, ..visit },
-                );
-            }
+            let length = walked * DIAGONAL + steps * STRAIGHT;
+            found(self.graph.shape.stride(node, dir, steps), dir, length);
         }
     }
 
     #[inline(always)]
     fn walk(
         &self,
-        (mut node, mut spot): (u32, IVec2),
-        (dir, price): (usize, u32),
-        mut visit: Visit,
-        frontier: &mut Frontier<impl Estimate>,
-    ) {
-        for walked in 1.. {
-            node = self.graph.shape.step(node, dir);
-            spot += STEPS[dir];
-            visit.cost += u64::from(price * DIAGONAL);
-            frontier.scratch.work += u64::from(walked % 2);
-            let entry = self.table.entry(node);
-            if walked == LONGEST_WALK || entry.is_irregular() || self.goals.holds(spot) {
-                return frontier.offer(node, Visit { arrival: dir as u8, ..visit });
+        (mut node, from): (u32, IVec2),
+        dir: usize,
+        found: &mut impl FnMut(u32, usize, u32),
+    ) -> u32 {
+        let careful = self.goals.steps_to_align(from, STEPS[dir]).min(LONGEST_WALK);
+        let mut walked = 0;
+        loop {
+            let entry = loop {
+                (node, walked) = (self.graph.shape.step(node, dir), walked + 1);
+                let entry = self.table.entry(node);
+                if walked >= careful || !entry.is_passed(dir) {
+                    break entry;
+                }
+            };
+            let spot = (walked >= careful).then(|| from + STEPS[dir] * walked as i32);
+            let ends = |spot| walked == LONGEST_WALK || self.goals.holds(spot);
+            if entry.is_irregular() || spot.is_some_and(ends) {
+                found(node, dir, walked * DIAGONAL);
+                return walked;
             }
-            self.run((node, spot), (dir - 1, price), visit, frontier);
-            self.run((node, spot), ((dir + 1) % 8, price), visit, frontier);
+            self.run((node, spot), (dir - 1, walked), found);
+            self.run((node, spot), ((dir + 1) % 8, walked), found);
             if entry.moves() >> dir & 1 == 0 {
-                return;
+                return walked;
             }
         }
     }
@@ -130,28 +169,30 @@ impl Expand for Jumps<'_> {
 
     #[inline]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let at = (node, self.graph.shape.spot(node));
-        let from = Visit { parent: node, ..visit };
+        let spot = self.graph.shape.spot(node);
         let arrival =
             if self.table.entry(node).is_irregular() { FROM_START } else { visit.arrival };
-        for dir in
-            directions(onward(self.graph, node, arrival, |node| self.table.entry(node).moves()))
-        {
-            // A jump goes on only from regular nodes, so all of it costs what its first step does.
-            let price = self
-                .uniform
-                .unwrap_or_else(|| self.graph.cost[self.graph.shape.step(node, dir) as usize])
-                .into();
-            match dir {
-                0 => self.run(at, (0, price), from, frontier),
-                1 => self.walk(at, (1, price), from, frontier),
-                2 => self.run(at, (2, price), from, frontier),
-                3 => self.walk(at, (3, price), from, frontier),
-                4 => self.run(at, (4, price), from, frontier),
-                5 => self.walk(at, (5, price), from, frontier),
-                6 => self.run(at, (6, price), from, frontier),
-                _ => self.walk(at, (7, price), from, frontier),
-            }
+        let moves = onward(self.graph, node, arrival, |node| self.table.entry(node).moves());
+        let (mut count, mut walked) = (0, 0);
+        let mut found = |end: u32, dir: usize, cost: u64| {
+            frontier.expect(end);
+            self.table.prefetch(end);
+            frontier.scratch.hops.0[count % MOST_HOPS] = Hop { end, arrival: dir as u8, cost };
+            count += 1;
+        };
+        // Each direction gets code of its own.
+        macro_rules! jump {
+            ($($dir:literal)*) => {$(
+                if moves >> $dir & 1 == 1 {
+                    walked += self.jump((node, spot), $dir, &mut found);
+                }
+            )*};
+        }
+        jump!(0 1 2 3 4 5 6 7);
+        frontier.scratch.work += count as u64 + u64::from(walked / 2);
+        for index in 0..count {
+            let Hop { end, arrival, cost } = frontier.scratch.hops.0[index % MOST_HOPS];
+            frontier.offer(end, Visit { cost: visit.cost + cost, parent: node, arrival });
         }
         if self.graph.links.touch(node) {
             Steps(self.graph).expand_links((node, visit.cost), &|_| true, frontier);

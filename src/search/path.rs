@@ -5,7 +5,7 @@ use bevy::{
     prelude::{Component, Reflect},
 };
 
-use super::{Algorithm, BY_LINK, Scratch};
+use super::{Algorithm, BY_LINK, FROM_START, Scratch};
 use crate::grid::{
     DIAGONAL, Graph, Lattice, NavCell, NavGrid, STEPS, Site, Tiling, direction, line, next_step,
     to_tiles,
@@ -223,26 +223,27 @@ impl Scratch {
     pub(crate) fn trace(&mut self, graph: &Graph, end: u32, jumps: bool) {
         let mut trail = core::mem::take(&mut self.trail);
         let (kept, base) = (trail.len(), trail.last().map_or(0, |turn| turn.cost));
-        let mut heading = BY_LINK;
-        for (node, visit) in self.ancestry(end) {
-            let (site, link) = (graph.shape.site(node), visit.arrival == BY_LINK);
-            let turn = Turn { site, cost: base + visit.cost, link };
+        let (mut visit, mut site, mut heading) = (self.visit(end), graph.shape.site(end), BY_LINK);
+        loop {
             if visit.arrival != heading || heading >= 8 {
-                trail.push(turn);
+                trail.push(Turn { site, cost: base + visit.cost, link: visit.arrival == BY_LINK });
             }
+            if visit.arrival == FROM_START {
+                break;
+            }
+            let (from, before) = (graph.shape.site(visit.parent), self.visit(visit.parent));
             heading = visit.arrival;
-            if jumps && heading < 8 {
-                // A jump is a diagonal walk and then a straight run.
-                let delta = graph.shape.spot(node) - graph.shape.spot(visit.parent);
-                let walked = delta.abs().min_element();
-                if walked > 0 && heading.is_multiple_of(2) {
-                    let bend = graph.shape.spot(visit.parent) + delta.signum() * walked;
-                    let price = graph.price(graph.shape.node_at(bend), DIAGONAL) * walked as u64;
-                    let cost = base + self.visit(visit.parent).cost + price;
-                    trail.push(Turn { site: graph.shape.site_at(bend), cost, link });
-                    heading = direction(delta.signum()).map_or(BY_LINK, |dir| dir as u8);
-                }
+            // A jump is a diagonal walk and then a straight run.
+            let delta = site.at - from.at;
+            if jumps && heading < 8 && heading.is_multiple_of(2) && delta.x != 0 && delta.y != 0 {
+                let (dir, walked) = (direction(delta.signum()), delta.abs().min_element());
+                let dir = dir.unwrap_or_default();
+                let price = graph.price(graph.shape.step(visit.parent, dir), DIAGONAL);
+                let cost = base + before.cost + price * walked as u64;
+                trail.push(Turn { site: from.offset(STEPS[dir] * walked), cost, link: false });
+                heading = dir as u8;
             }
+            (visit, site) = (before, from);
         }
         trail[kept..].reverse();
         if kept > 0 {

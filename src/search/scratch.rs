@@ -2,7 +2,9 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Open, Turn};
+use prefetch_index::prefetch_index;
+
+use super::{Hops, Open, Turn};
 use crate::grid::{Graph, STRAIGHT};
 
 /// The arrival of a start node.
@@ -34,6 +36,7 @@ pub(crate) struct Scratch {
     touched: Vec<u32>,
     touched_count: usize,
     pub open: Open,
+    pub hops: Hops,
     /// Where a path is put together before it is copied out at its exact size.
     pub trail: Vec<Turn>,
     /// The other half of a bidirectional search, made on first use.
@@ -60,6 +63,11 @@ impl Scratch {
             self.ranks[node as usize] = 0;
         }
         self.open.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, node: u32) {
+        prefetch_index(&self.ranks, node as usize);
     }
 
     /// Whether reaching `node` at `cost` would improve on what is known.

@@ -22,6 +22,7 @@ impl Steps<'_> {
         let spot = graph.shape.spot(node);
         for dir in directions(moves & frontier.scratch.improvable(graph, node, cost)) {
             let next = graph.shape.step(node, dir);
+            frontier.expect(graph.shape.step(next, dir));
             let cost = cost + graph.price(next, graph.lengths[dir]);
             frontier.open(
                 next,

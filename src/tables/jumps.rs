@@ -1,11 +1,14 @@
 //! The jump table: how far a straight run goes before something happens.
 
+use prefetch_index::prefetch_index;
+
 use crate::grid::Graph;
 
 /// The longest run that one entry records, which bounds what one edit can touch.
 const LONGEST: u8 = 127;
-/// Set in an entry whose run ends on a jump point, and not at a wall or at `LONGEST`.
+/// Set in a run that ends on a jump point and not at a wall, or that is `LONGEST` and goes on.
 const STOPS: u8 = 128;
+const GOES_ON: u8 = STOPS | LONGEST;
 
 /// All that a jump reads of a node, in one place: its four runs, its moves, and whether it is
 /// irregular.
@@ -21,6 +24,15 @@ impl Entry {
     #[inline(always)]
     pub(crate) fn is_irregular(self) -> bool {
         self.0[5] != 0
+    }
+
+    /// Whether a walk in the diagonal direction `dir` has nothing to do here but go on.
+    #[inline(always)]
+    pub(crate) fn is_passed(self, dir: usize) -> bool {
+        let [a, b, c, d, e, f] = self.0;
+        let runs = u32::from(STOPS) << (dir / 2 * 8) | u32::from(STOPS) << ((dir / 2 + 1) % 4 * 8);
+        u32::from_le_bytes([a, b, c, d]) & runs == 0
+            && u16::from_le_bytes([e, f]) & (0x100 | 1 << dir) == 1 << dir
     }
 }
 
@@ -107,13 +119,18 @@ impl JumpTable {
         Entry(self.entries[node as usize])
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, node: u32) {
+        prefetch_index(&self.entries, node as usize);
+    }
+
     /// The steps from `node` in the straight direction `dir`, and whether they end on a jump
     /// point rather than at a wall.
     #[inline(always)]
     pub(crate) fn run(&self, graph: &Graph, node: u32, dir: usize) -> (u32, bool) {
         let mut entry = self.entries[node as usize][dir / 2 % 4];
         let mut steps = u32::from(entry & LONGEST);
-        while entry == LONGEST {
+        while entry == GOES_ON {
             entry = self.entries[graph.shape.stride(node, dir, steps) as usize][dir / 2 % 4];
             steps += u32::from(entry & LONGEST);
         }
@@ -148,8 +165,8 @@ impl JumpTable {
                 || self.entry(next).is_irregular()
             {
                 STOPS | 1
-            } else if onward & LONGEST == LONGEST {
-                LONGEST
+            } else if onward & LONGEST >= LONGEST - 1 {
+                GOES_ON
             } else {
                 onward + 1
             };

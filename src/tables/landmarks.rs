@@ -1,6 +1,7 @@
 //! Landmarks: distances from a few far-apart nodes, whose differences bound any distance.
 
 use bevy::math::Vec4;
+use prefetch_index::prefetch_index;
 
 use super::Regions;
 use crate::{
@@ -9,8 +10,9 @@ use crate::{
 };
 
 pub(crate) const MAX_LANES: usize = 16;
-/// A landmark's own nearness. Integers up to this are exact in an `f32`.
-const PEAK: u32 = 1 << 24;
+/// A landmark's own nearness. From this to twice this, an `f32` holds just the integers, so its
+/// bits count up by one.
+const PEAK: u32 = 1 << 23;
 /// Entering a node costs its price times the step, which is not the same in both directions.
 /// Moving this much of each price from the step in to the step out nearly makes it so, and
 /// changes a whole path only at its ends. One table then serves in both directions.
@@ -51,7 +53,7 @@ pub(crate) struct Landmarks {
 }
 
 impl Landmarks {
-    /// `width` is a multiple of four.
+    /// `width` is 4, 8 or 16.
     pub(crate) fn new(graph: &Graph, regions: &Regions, width: usize) -> Self {
         let nearness = vec![0.0; graph.shape.len() * width + MAX_LANES];
         Self {
@@ -186,13 +188,17 @@ impl Landmarks {
         work
     }
 
-    /// Starts a lane at the candidate furthest from all landmarks so far, or at the landmark of
-    /// the lane that measures the other direction.
+    /// Starts a lane at the landmark of the lane that measures the other direction, or else where
+    /// the landmarks so far repel it least. That drives them to the rim and into dead ends, behind
+    /// the ends of most trips, which is where a landmark says most.
     fn place(&mut self, graph: &Graph) {
-        let closest = |node: &u32| self.row(*node).iter().map(|&value| value as u32).max();
+        let repulsion = |node: &u32| {
+            let placed = self.row(*node)[..self.lanes.len()].iter();
+            placed.map(|nearness| (PEAK as f32 - nearness).sqrt().recip()).sum::<f32>().to_bits()
+        };
         let open = self.candidates.iter().copied().filter(|&node| graph.is_open(node));
         let twin = self.lanes.last().filter(|_| self.directed && self.lanes.len() % 2 == 1);
-        let landmark = twin.map_or_else(|| open.min_by_key(closest), |twin| twin.landmark);
+        let landmark = twin.map_or_else(|| open.min_by_key(repulsion), |twin| twin.landmark);
         if let Some(node) = landmark {
             self.nearness[self.start + node as usize * self.width + self.lanes.len()] = PEAK as f32;
         }
@@ -217,8 +223,9 @@ impl Landmarks {
             (Vec4::ONE, Vec4::ONE)
         };
         for (quad, &valid) in self.valid.iter().enumerate() {
-            low[quad] = Vec4::select((valid * to).cmpgt(Vec4::ZERO), low[quad], Vec4::ZERO);
-            high[quad] = Vec4::select((valid * from).cmpgt(Vec4::ZERO), high[quad], Vec4::MAX);
+            let (above, below) = (low[quad] + PEAK as f32, high[quad] - PEAK as f32);
+            low[quad] = Vec4::select((valid * to).cmpgt(Vec4::ZERO), above, Vec4::ZERO);
+            high[quad] = Vec4::select((valid * from).cmpgt(Vec4::ZERO), below, Vec4::MAX);
         }
         Bound {
             low,
@@ -230,27 +237,36 @@ impl Landmarks {
     /// A lower bound on the cost from `node` to the goals of `bound`.
     #[inline(always)]
     pub(crate) fn estimate(&self, graph: &Graph, bound: &Bound, node: u32) -> u64 {
-        let mut most = Vec4::ZERO;
-        let mut widen = |quads: &[[f32; 4]]| {
-            for ((values, low), high) in quads.iter().zip(&bound.low).zip(&bound.high) {
-                let values = Vec4::from_array(*values);
-                most = most.max((*low - values).max(values - *high));
-            }
+        let lead = |row: &[f32], quad: usize| {
+            let values = Vec4::from_slice(&row[4 * quad..]);
+            (bound.low[quad] - values).max(values - bound.high[quad])
         };
         // A known length lets the usual case unroll.
-        let quads = self.row(node).as_chunks::<4>().0;
-        match quads.first_chunk::<{ MAX_LANES / 4 }>() {
-            Some(all) => widen(all),
-            None => widen(quads),
+        let most = if self.width == MAX_LANES {
+            let row = &self.nearness[self.start + node as usize * MAX_LANES..][..MAX_LANES];
+            lead(row, 0).max(lead(row, 1)).max(lead(row, 2).max(lead(row, 3)))
+        } else {
+            lead(self.row(node), 0).max(lead(self.row(node), self.width / 4 - 1))
+        };
+        let most = most.max(Vec4::splat(PEAK as f32)).max_element();
+        let most = most.to_bits() - (PEAK as f32).to_bits();
+        match bound.shifted_from {
+            None => most.into(),
+            Some(goal) => {
+                let shift = (goal - i32::from(graph.cost[node as usize])) * SHIFT as i32;
+                most.saturating_add_signed(shift).into()
+            }
         }
-        let shift = bound
-            .shifted_from
-            .map_or(0, |goal| (goal - i32::from(graph.cost[node as usize])) * SHIFT as i32);
-        (most.max_element() as i32 + shift).max(0) as u64
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, node: u32) {
+        prefetch_index(&self.nearness, self.start + node as usize * self.width);
     }
 }
 
-/// The range of nearness that a set of goals has in each lane.
+/// The range of nearness that a set of goals has in each lane, less `PEAK` at the top and plus it
+/// at the bottom.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bound {
     low: [Vec4; MAX_LANES / 4],
