@@ -258,7 +258,7 @@ pub(crate) struct Resolver<'a, F> {
 
 impl<F: Fn(Entity) -> Result<(Vec2, i32, Option<UVec2>), PathError>> Resolver<'_, F> {
     /// The area of `place`, with `footprint` if it has none of its own.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn area(
         &self,
         place: NavPlace,
@@ -286,15 +286,18 @@ impl<F: Fn(Entity) -> Result<(Vec2, i32, Option<UVec2>), PathError>> Resolver<'_
     /// What `request` aims at from a start on `floor`. One of several goals may be gone.
     #[inline]
     pub(crate) fn aim(&self, request: &PathRequest, floor: i32) -> Result<Aim, PathError> {
+        let unset = Area { site: Site::default(), size: UVec2::ONE, index: 0 };
         let mut aim =
-            Aim { areas: SmallVec::with_capacity(request.goals.len()), reach: request.reach };
+            Aim { areas: SmallVec::from_elem(unset, request.goals.len()), reach: request.reach };
+        let (areas, mut count) = (&mut aim.areas[..], 0);
         for (index, &place) in (0..).zip(&request.goals) {
             match self.area(place, floor, request.footprint) {
-                Ok((site, size)) => aim.areas.push(Area { site, size, index }),
+                Ok((site, size)) => (areas[count], count) = (Area { site, size, index }, count + 1),
                 Err(PathError::TargetLost) => {}
                 Err(error) => return Err(error),
             }
         }
+        aim.areas.truncate(count);
         match (aim.areas.len(), request.goals.len()) {
             (_, 0) => Err(PathError::NoGoal),
             (0, _) => Err(PathError::TargetLost),

@@ -36,7 +36,7 @@ use self::{
     open::Open,
     path::push_move,
     scratch::{BY_LINE, FROM_START},
-    shortlist::shortlist,
+    shortlist::{Shortlist, shortlist},
     steps::BackSteps,
 };
 pub(crate) use self::{

@@ -229,11 +229,17 @@ impl Graph {
     }
 
     /// The directions from which `node` can be entered.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn arrivals(&self, node: u32) -> u8 {
-        if !self.ledges || !self.is_open(node) {
-            return self.moves[node as usize];
+        if self.ledges && self.is_open(node) {
+            self.arrivals_by_ledges(node)
+        } else {
+            self.moves[node as usize]
         }
+    }
+
+    #[inline(never)]
+    fn arrivals_by_ledges(&self, node: u32) -> u8 {
         (0..8).fold(0, |mask, dir| {
             mask | (self.moves[self.shape.step(node, dir) as usize] >> (dir ^ 4) & 1) << dir
         })

@@ -18,7 +18,9 @@ pub(crate) fn best_move(graph: &Graph, node: u32, left: impl Fn(u32) -> u64) -> 
 }
 
 /// Fills `trail` with a cheapest way from `node` to where nothing is left, going straight on for
-/// as long as that is one. Returns the last node and the number of moves.
+/// as long as that is one. Returns the last node and the number of moves, or leaves `trail` empty
+/// if the moves do not bear out what `left` says.
+#[inline]
 pub(crate) fn descend(
     graph: &Graph,
     mut node: u32,
@@ -26,30 +28,33 @@ pub(crate) fn descend(
     trail: &mut Vec<Turn>,
 ) -> Option<(u32, u64)> {
     trail.clear();
+    let whole = Some(left(node)).filter(|&cost| cost != u64::MAX)?;
     trail.push(Turn { site: graph.shape.site(node), cost: 0, link: false });
-    let (mut own, mut moves) = (left(node), 0);
+    let (mut own, mut moves, mut others) = (whole, 0, u8::MAX);
     while own > 0 {
         let onward = |node: u32, dir: usize, own: u64| {
             let next = graph.shape.step(node, dir);
-            let rest = own.checked_sub(graph.price(next, graph.lengths[dir]))?;
-            (graph.moves[node as usize] >> dir & 1 == 1 && left(next) == rest)
-                .then_some((next, rest))
+            let rest = own.wrapping_sub(graph.price(next, graph.lengths[dir]));
+            (left(next) == rest && rest < own).then_some((next, rest))
         };
-        let (from, before) = (node, own);
-        if let Some(dir) =
-            directions(graph.moves[node as usize]).find(|&dir| onward(node, dir, own).is_some())
-        {
-            while let Some(step) = onward(node, dir, own) {
-                (node, own) = step;
-                moves += 1;
+        let mut ways = directions(graph.moves[node as usize] & others);
+        if let Some((dir, mut step)) = ways.find_map(|dir| Some((dir, onward(node, dir, own)?))) {
+            loop {
+                ((node, own), moves) = (step, moves + 1);
+                let is_legal = graph.moves[node as usize] >> dir & 1 == 1;
+                let Some(next) = onward(node, dir, own).filter(|_| is_legal) else { break };
+                step = next;
             }
-            let cost = trail[trail.len() - 1].cost + before - own;
-            trail.push(Turn { site: graph.shape.site(node), cost, link: false });
+            trail.push(Turn { site: graph.shape.site(node), cost: whole - own, link: false });
+            others = !(1 << dir);
+        } else if let Some((next, price)) = best_move(graph, node, &left)
+            && left(next) + price == own
+        {
+            push_move(graph, trail, node, next, price);
+            (node, own, moves, others) = (next, own - price, moves + 1, u8::MAX);
         } else {
-            let (next, price) = best_move(graph, from, &left).filter(|step| left(step.0) < own)?;
-            push_move(graph, trail, from, next, price);
-            (node, own) = (next, left(next));
-            moves += 1;
+            trail.clear();
+            return None;
         }
     }
     Some((node, moves))

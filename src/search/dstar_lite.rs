@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use bevy::math::IVec2;
 
-use super::{Goal, Outcome, Scratch, best_move, descend};
+use super::{Goal, Open, Outcome, Scratch, best_move, descend};
 use crate::{
     grid::{Graph, Stamp},
     tables::View,
@@ -68,8 +68,12 @@ impl States {
 #[derive(Debug)]
 pub(crate) struct DStarLite {
     states: States,
-    /// Every node whose two costs differ, perhaps more than once and under old keys.
-    queue: BinaryHeap<(Reverse<u128>, u32)>,
+    /// Every node whose two costs differ is in one of these, perhaps more than once and under old
+    /// keys. Among equal keys the costs that must rise go first, as they may be holding up the start.
+    rising: BinaryHeap<(Reverse<u64>, u32)>,
+    falling: Open,
+    /// How many entries those have.
+    queued: usize,
     goals: Vec<u32>,
     stamp: Stamp,
     start: IVec2,
@@ -100,7 +104,9 @@ impl DStarLite {
         }
         let mut search = Box::new(Self {
             states: States::new(graph.shape.len()),
-            queue: BinaryHeap::new(),
+            rising: BinaryHeap::new(),
+            falling: Open::default(),
+            queued: 0,
             goals: goals.clone(),
             stamp: view.journal.now(),
             start: spot,
@@ -113,23 +119,44 @@ impl DStarLite {
         search
     }
 
-    #[inline]
-    fn key(&self, graph: &Graph, node: u32, state: State) -> u128 {
-        let cost = state.g.min(state.rhs);
+    #[inline(always)]
+    fn key(&self, graph: &Graph, node: u32, state: State) -> u64 {
         let estimate = self.rate * graph.lattice.distance(graph.shape.spot(node) - self.start);
-        // Among equal totals, costs that must rise go first, as they may be holding up the
-        // start. Costs that fall go nearest the start first, which spares most ties.
-        let tie = if state.g < state.rhs { cost } else { NEVER - cost };
-        u128::from(cost.saturating_add(estimate + self.drift)) << 64 | u128::from(tie)
+        state.g.min(state.rhs).saturating_add(estimate + self.drift)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn enqueue(&mut self, node: u32, state: State, key: u64) {
+        if state.g < state.rhs {
+            self.rising.push((Reverse(key), node));
+        } else {
+            self.falling.push(key, node);
+        }
+        self.queued += 1;
+    }
+
+    /// The first entry, unless it cannot matter to a start whose key is `limit`.
+    #[inline(always)]
+    fn dequeue(&mut self, limit: u64) -> Option<(u64, u32)> {
+        let falling = self.falling.peek().unwrap_or(NEVER);
+        let entry = match self.rising.peek() {
+            Some(&(Reverse(key), node)) if key <= falling.min(limit) => {
+                self.rising.pop().map(|_| (key, node))
+            }
+            _ if falling < limit => self.falling.pop(),
+            _ => None,
+        };
+        self.queued -= usize::from(entry.is_some());
+        entry
+    }
+
+    #[inline(always)]
     fn suggest(&mut self, graph: &Graph, node: u32, rhs: u64) {
         let state = self.states.get_mut(node);
         state.rhs = rhs;
         let state = *state;
         if state.g != rhs {
-            self.queue.push((Reverse(self.key(graph, node, state)), node));
+            self.enqueue(node, state, self.key(graph, node, state));
         }
     }
 
@@ -150,8 +177,9 @@ impl DStarLite {
             self.reconsider(&view.graph, node);
         }
         let work = nodes.len() as u64;
-        if self.queue.len() > 2 * PAGE * self.states.pages.len() {
-            nodes = self.queue.drain().map(|entry| entry.1).collect();
+        if self.queued > 2 * PAGE * self.states.pages.len() {
+            nodes = core::iter::from_fn(|| self.dequeue(NEVER)).map(|entry| entry.1).collect();
+            self.falling.clear();
             nodes.sort_unstable();
             nodes.dedup();
             for node in nodes {
@@ -166,50 +194,65 @@ impl DStarLite {
         let graph = &view.graph;
         let start = graph.shape.node_at(self.start);
         scratch.work += self.catch_up(view);
-        while let Some(&(Reverse(old), node)) = self.queue.peek() {
-            let own = self.states.get(start);
-            if own.g == own.rhs && old >= self.key(graph, start, own) {
-                break;
-            }
+        let mut limit = self.limit(graph, start);
+        loop {
             if scratch.work >= until {
                 return Outcome::Paused;
             }
-            self.queue.pop();
+            let Some((old, node)) = self.dequeue(limit) else { break };
             let state = self.states.get(node);
             if state.g == state.rhs {
                 continue;
             }
-            if old < self.key(graph, node, state) {
-                self.suggest(graph, node, state.rhs);
+            let key = self.key(graph, node, state);
+            let is_early =
+                state.g > state.rhs && self.rising.peek().is_some_and(|next| next.0.0 <= key);
+            if old < key || is_early {
+                self.enqueue(node, state, key);
                 continue;
             }
             scratch.expanded += 1;
             scratch.work += WORK;
             self.expand(graph, node, state);
+            limit = self.limit(graph, start);
         }
-        let left = |node: u32| self.states.get(node).g;
-        let end = (left(start) != NEVER).then(|| descend(graph, start, left, &mut scratch.trail));
-        end.flatten().map_or(Outcome::Exhausted, |(end, _)| Outcome::Stopped(end))
+        let end = descend(graph, start, |node| self.states.get(node).g, &mut scratch.trail);
+        end.map_or(Outcome::Exhausted, |(end, _)| Outcome::Stopped(end))
+    }
+
+    /// The key below which falling costs can matter.
+    #[inline(always)]
+    fn limit(&self, graph: &Graph, start: u32) -> u64 {
+        let own = self.states.get(start);
+        if own.g == own.rhs { self.key(graph, start, own) } else { NEVER }
     }
 
     #[inline]
     fn expand(&mut self, graph: &Graph, node: u32, State { g, rhs }: State) {
         if g > rhs {
             self.states.get_mut(node).g = rhs;
-            graph.predecessors(node, |before, length| {
-                let offer = rhs + graph.price(node, length);
-                if offer < self.states.get(before).rhs {
-                    self.suggest(graph, before, offer);
-                }
-            });
+            graph.predecessors(
+                node,
+                #[inline(always)]
+                |before, length| {
+                    let offer = rhs + graph.price(node, length);
+                    if offer < self.states.get(before).rhs {
+                        self.suggest(graph, before, offer);
+                    }
+                },
+            );
         } else {
             self.states.get_mut(node).g = NEVER;
             self.suggest(graph, node, rhs);
-            graph.predecessors(node, |before, length| {
-                if self.states.get(before).rhs == g + graph.price(node, length) {
-                    self.reconsider(graph, before);
-                }
-            });
+            graph.predecessors(
+                node,
+                #[inline(always)]
+                |before, length| {
+                    if self.states.get(before).rhs == g + graph.price(node, length) {
+                        self.reconsider(graph, before);
+                    }
+                },
+            );
         }
     }
 }

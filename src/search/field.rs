@@ -1,5 +1,7 @@
 //! The cost from every node to the goals, grown on demand and repaired after edits.
 
+use prefetch_index::prefetch_index;
+
 use super::{Aim, Goal, Open, Outcome, Scratch, Wave, best_move, descend};
 use crate::{
     grid::{Graph, Stamp},
@@ -7,6 +9,22 @@ use crate::{
 };
 
 pub(crate) const UNREACHED: u64 = u64::MAX;
+/// Set in the mark of a node whose cost has been offered to the nodes before it.
+const SPREAD: u64 = 1;
+/// For each mask of moves, all ones in each direction that it holds.
+static LEGAL: [[i8; 8]; 256] = {
+    let (mut table, mut index) = ([[0; 8]; 256], 0);
+    while index < 256 * 8 {
+        table[index / 8][index % 8] = -((index / 8 >> (index % 8) & 1) as i8);
+        index += 1;
+    }
+    table
+};
+
+#[inline(always)]
+fn cost_of(mark: u64) -> u64 {
+    !((mark as i64 >> 1) as u64)
+}
 
 /// Repair has three stages, each of which waits for the one before: costs that no successor
 /// bears out any more are dropped, dropped and edited nodes take the best offer around them,
@@ -15,8 +33,8 @@ pub(crate) const UNREACHED: u64 = u64::MAX;
 pub(crate) struct Field {
     pub aim: Aim,
     goal: Goal,
-    /// Each node's cost with its bits flipped, so that fresh memory reads as unreached.
-    flipped: Vec<u64>,
+    /// Each node's cost above `SPREAD`, with its bits flipped so that fresh memory reads as unreached.
+    marks: Vec<u64>,
     doubted: Open,
     unsettled: Vec<u32>,
     wave: Wave,
@@ -32,7 +50,7 @@ impl Field {
             unsettled: goal.sorted_nodes(),
             aim,
             goal,
-            flipped: vec![0; view.graph.shape.len()],
+            marks: vec![0; view.graph.shape.len()],
             doubted: Open::default(),
             wave: Wave::default(),
             horizon: 0,
@@ -45,7 +63,7 @@ impl Field {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.flipped[..])
+        size_of_val(&self.marks[..])
     }
 
     /// Whether the field has this view's nodes, however out of date its costs are.
@@ -64,7 +82,7 @@ impl Field {
 
     #[inline]
     pub(crate) fn cost(&self, node: u32) -> u64 {
-        !self.flipped[node as usize]
+        cost_of(self.marks[node as usize])
     }
 
     pub(crate) fn next(&self, graph: &Graph, node: u32) -> Option<u32> {
@@ -127,7 +145,7 @@ impl Field {
         {
             *work += 1;
             if cost == self.cost(node) && self.offer(graph, node) > cost {
-                self.flipped[node as usize] = 0;
+                self.marks[node as usize] = 0;
                 self.unsettled.push(node);
                 graph.predecessors(node, |before, length| {
                     if self.cost(before) >= cost + graph.price(node, length) {
@@ -140,61 +158,56 @@ impl Field {
             && let Some(node) = self.unsettled.pop()
         {
             *work += 1;
-            let offer = self.offer(graph, node);
-            if offer < self.cost(node) {
-                self.flipped[node as usize] = !offer;
-                self.wave.push(offer, node);
-            }
+            self.lower(node, self.offer(graph, node));
         }
         let is_final = |field: &Self| {
             field.horizon == UNREACHED
                 || wanted.is_some_and(|node| field.cost(node) < field.horizon)
         };
+        let (mut band, mut lowered) = (Vec::new(), Vec::new());
         while *work < until && !is_final(self) {
-            let Some(lowest) = self.wave.horizon() else {
-                self.horizon = UNREACHED;
-                break;
-            };
-            let mut spread = 0;
-            while let Some(node) = self.wave.pop() {
-                spread += 1;
-                if self.wave.is_current(self.cost(node)) {
-                    self.spread(graph, node);
-                }
-            }
-            *work += spread / 2 + 1;
-            self.horizon = lowest + 1;
+            self.horizon = self.wave.take(&mut band).map_or(UNREACHED, |lowest| lowest + 1);
+            *work += self.spread(graph, &mut band, &mut lowered) / 2 + 1;
         }
         is_final(self)
     }
 
-    /// Offers the cost of `node` to the nodes before it. Like a search's expansion, it takes no
-    /// branch on which of them gain.
-    #[inline(always)]
-    fn spread(&mut self, graph: &Graph, node: u32) {
-        let (cost, arrivals) = (self.cost(node), graph.arrivals(node));
-        if arrivals != 0 {
-            for first in [0, 1] {
-                let offer = cost + graph.price(node, graph.lengths[3 * first]);
-                let (mut lowered, mut count) = ([0; 4], 0);
-                for dir in [first, first + 2, first + 4, first + 6] {
-                    let before = graph.shape.step(node, dir);
-                    let (known, legal) =
-                        (&mut self.flipped[before as usize], u64::from(arrivals >> dir & 1));
-                    let offered = !offer * legal;
-                    lowered[count % 4] = before;
-                    count += usize::from(offered > *known);
-                    *known = offered.max(*known);
+    /// Offers the costs of a band to the nodes before it, and returns how many it had to offer.
+    /// Each pass takes no branch on what it finds, which no predictor could foresee.
+    fn spread(&mut self, graph: &Graph, band: &mut [u32], lowered: &mut Vec<u32>) -> u64 {
+        let (marks, mut due) = (&mut self.marks[..], 0);
+        for index in 0..band.len() {
+            let node = band[index];
+            let mark = &mut marks[node as usize];
+            let is_due = self.wave.is_current(cost_of(*mark)) & (*mark & SPREAD == 0);
+            *mark |= u64::from(is_due);
+            band[due] = node;
+            due += usize::from(is_due);
+        }
+        lowered.resize(lowered.len().max(8 * due), 0);
+        let count = relax(graph, &band[..due], marks, lowered);
+        let width = graph.shape.width as usize;
+        self.wave.push(&lowered[..count], |node| {
+            prefetch_index(&*marks, node as usize + width);
+            prefetch_index(&*marks, (node as usize).wrapping_sub(width));
+            prefetch_index(&graph.moves, node as usize);
+            prefetch_index(&graph.cost, node as usize);
+            cost_of(marks[node as usize])
+        });
+        for &node in band[..due].iter().take_while(|_| !graph.links.is_empty()) {
+            for &(before, length) in graph.links.entering(node) {
+                if graph.is_open(before) && graph.is_open(node) {
+                    self.lower(before, self.cost(node) + graph.price(node, length));
                 }
-                self.wave.push_some(offer, lowered, count);
             }
         }
-        for &(before, length) in graph.links.entering(node) {
-            let offer = cost + graph.price(node, length);
-            if graph.is_open(before) && offer < self.cost(before) {
-                self.flipped[before as usize] = !offer;
-                self.wave.push(offer, before);
-            }
+        due as u64
+    }
+
+    fn lower(&mut self, node: u32, offer: u64) {
+        if offer < self.cost(node) {
+            self.marks[node as usize] = !offer << 1;
+            self.wave.push(&[node], |_| offer);
         }
     }
 
@@ -214,12 +227,36 @@ impl Field {
 
     /// As [`advance`](Self::advance), for a start whose cost is final.
     pub(crate) fn read(&self, graph: &Graph, start: u32, scratch: &mut Scratch) -> Outcome {
-        let left = |node: u32| self.cost(node);
-        let found =
-            (left(start) != UNREACHED).then(|| descend(graph, start, left, &mut scratch.trail));
-        found.flatten().map_or(Outcome::Exhausted, |(end, moves)| {
+        let found = descend(graph, start, |node| self.cost(node), &mut scratch.trail);
+        found.map_or(Outcome::Exhausted, |(end, moves)| {
             scratch.work += moves / 3;
             Outcome::Stopped(end)
         })
     }
+}
+
+/// Lowers the neighbours of `nodes`. Lists those that gain in `lowered`, and counts them.
+#[inline(never)]
+fn relax(graph: &Graph, nodes: &[u32], marks: &mut [u64], lowered: &mut [u32]) -> usize {
+    let (mut count, width) = (0, graph.shape.width as usize);
+    for &node in nodes {
+        let (middle, price) = (node as usize, graph.price(node, 2));
+        let offer = |dir: usize| (marks[middle] ^ SPREAD) - price * u64::from(graph.lengths[dir]);
+        let (offers, legal) = ([offer(0), offer(3)], &LEGAL[usize::from(graph.arrivals(node))]);
+        let (slots, mut filled) = (&mut lowered[count..][..8], 0);
+        let mut offer = |node: usize, mark: &mut u64, dir: usize| {
+            let offer = offers[dir % 2] & i64::from(legal[dir]) as u64;
+            slots[filled % 8] = node as u32;
+            filled += usize::from(offer > *mark);
+            *mark = offer.max(*mark);
+        };
+        for (first, dirs) in [(middle - width - 1, [5, 6, 7]), (middle + width - 1, [3, 2, 1])] {
+            let row = &mut marks[first..first + 3];
+            (0..3).for_each(|column| offer(first + column, &mut row[column], dirs[column]));
+        }
+        offer(middle - 1, &mut marks[middle - 1], 4);
+        offer(middle + 1, &mut marks[middle + 1], 0);
+        count += filled;
+    }
+    count
 }

@@ -53,10 +53,14 @@ impl Area {
     }
 
     /// No walk from `site` to an overlap with this area is shorter.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn distance(&self, graph: &Graph, site: Site) -> u64 {
-        let margin = self.overlap(graph).2 as u64 * u64::from(STRAIGHT);
-        let apart = graph.lattice.distance(self.offset(graph, site)).saturating_sub(margin);
+        let apart = if self.size == UVec2::ONE && graph.size == 1 {
+            graph.lattice.distance(site.at - self.site.at)
+        } else {
+            let margin = self.overlap(graph).2 as u64 * u64::from(STRAIGHT);
+            graph.lattice.distance(self.offset(graph, site)).saturating_sub(margin)
+        };
         if site.floor == self.site.floor { apart } else { u64::MAX }
     }
 
@@ -110,11 +114,15 @@ impl Aim {
         }
     }
 
+    /// The node of `area`, if only standing on that will do.
+    #[inline]
+    pub(crate) fn exact_node(&self, graph: &Graph, area: &Area) -> Option<u32> {
+        graph.open_node(area.site).filter(|_| self.reach == Reach::At && area.size == UVec2::ONE)
+    }
+
     fn satisfies(&self, graph: &Graph, area: &Area, site: Site) -> bool {
         match self.reach {
-            Reach::At if area.size == UVec2::ONE && graph.open_node(area.site).is_some() => {
-                site == area.site
-            }
+            _ if self.exact_node(graph, area).is_some() => site == area.site,
             // A big unit that cannot stand on the cell settles for covering it.
             Reach::At => area.gap(graph, site) == 0,
             Reach::NextTo => area.gap(graph, site) == 1 && !fenced_off(graph, area, site),
@@ -148,10 +156,7 @@ impl Aim {
     /// step at most, so those are its rim and the far ends of links.
     pub(crate) fn goal(&self, graph: &Graph) -> Goal {
         let mut goal = Goal::default();
-        let single = |area: &Area| {
-            let exact = self.reach == Reach::At && area.size == UVec2::ONE;
-            exact.then(|| graph.open_node(area.site)).flatten()
-        };
+
         if self.areas.len() > 1 {
             goal.zones.reserve(self.areas.len());
             goal.rest.reserve(self.areas.len());
@@ -162,7 +167,7 @@ impl Aim {
             Reach::Within(steps) | Reach::AwayFrom(steps) => steps,
         };
         for area in &self.areas {
-            if let Some(node) = single(area) {
+            if let Some(node) = self.exact_node(graph, area) {
                 goal.add(graph, [node], area.index);
                 continue;
             }

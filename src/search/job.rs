@@ -3,7 +3,7 @@
 use super::{
     Algorithm, Answer, AnyAngle, Avoiding, Bidirectional, Canonical, Course, DStarLite, Detour,
     Field, Goal, Heuristic, Hierarchical, Jumps, NavPath, Outcome, PathError, Question, Reach,
-    Scratch, Steps, Weights, beeline, shortlist,
+    Scratch, Shortlist, Steps, Weights, beeline, shortlist,
 };
 use crate::{
     grid::{Change, Stamp},
@@ -69,7 +69,11 @@ impl Job {
         scratch.work += OVERHEAD + aim.areas.len() as u64 / 4 + options.avoid.len() as u64 * 4;
         options.check()?;
         let start = question.start_node(view)?;
-        let short = shortlist(view, question, scratch);
+        let short = match shortlist(view, question, scratch) {
+            Some(Shortlist::Nearest(path)) => return Ok(Begun::Answered(path)),
+            Some(Shortlist::Among(aim)) => Some(aim),
+            None => None,
+        };
         let aim = short.as_ref().unwrap_or(aim);
         if let Some(index) = aim.reached(graph, question.start) {
             return Ok(Begun::Answered(question.stay(view, Some(index))));

@@ -87,7 +87,7 @@ impl Open {
             return Some((key, node));
         }
         let bucket = self.first_bucket();
-        let key = self.base + (bucket.wrapping_sub(self.base as usize) % RING) as u64;
+        let key = self.key_of(bucket);
         if self.far.peek().is_some_and(|far| far.0.0 < key) {
             let (key, node) = self.pop_far()?;
             self.base = self.base.max(key);
@@ -103,6 +103,18 @@ impl Open {
         *word &= !(u64::from(next == NONE) << (bucket % 64));
         self.summary &= !(u64::from(*word == 0) << (bucket / 64));
         Some((key, node))
+    }
+
+    /// The lowest key.
+    #[inline]
+    pub(crate) fn peek(&self) -> Option<u64> {
+        let near = (self.summary != 0).then(|| self.key_of(self.first_bucket()));
+        near.into_iter().chain(self.far.peek().map(|far| far.0.0)).min()
+    }
+
+    #[inline(always)]
+    fn key_of(&self, bucket: usize) -> u64 {
+        self.base + (bucket.wrapping_sub(self.base as usize) % RING) as u64
     }
 
     #[inline(never)]

@@ -12,14 +12,14 @@ const RING: u64 = 512;
 /// another of its own band, and a band can be worked through in any order with no sorting at all.
 #[derive(Clone, Debug)]
 pub(crate) struct Wave {
-    /// The band being worked through. The ring holds it and those just above it.
+    /// The band that was taken last. The ring holds it and those just above it.
     band: u64,
     ring: Box<[Vec<u32>; RING as usize]>,
     /// The buffers of bands that are done. Using them again keeps the ring small and in the cache.
     spare: Vec<Vec<u32>>,
     far: BinaryHeap<(Reverse<u64>, u32)>,
-    /// No band of the ring above this one holds a node.
-    highest: u64,
+    /// How many nodes the ring holds.
+    near: usize,
 }
 
 impl Default for Wave {
@@ -29,68 +29,60 @@ impl Default for Wave {
             ring: Box::new([const { Vec::new() }; RING as usize]),
             spare: Vec::new(),
             far: BinaryHeap::new(),
-            highest: 0,
+            near: 0,
         }
     }
 }
 
 impl Wave {
-    #[inline]
-    pub(crate) fn push(&mut self, cost: u64, node: u32) {
-        if (cost >> BAND).wrapping_sub(self.band) < RING {
-            self.push_some(cost, [node; 4], 1);
-        } else {
-            self.far.push((Reverse(cost >> BAND), node));
-        }
-    }
-
-    /// Queues the first `count` of `nodes`, which are one step beyond the band being worked
-    /// through. It takes no branch on `count`.
+    /// Queues each of `nodes` at its `cost`.
     #[inline(always)]
-    pub(crate) fn push_some(&mut self, cost: u64, nodes: [u32; 4], count: usize) {
-        let band = &mut self.ring[((cost >> BAND) % RING) as usize];
-        if band.capacity() == 0 {
-            *band = self.spare.pop().unwrap_or_default();
+    pub(crate) fn push(&mut self, nodes: &[u32], cost: impl Fn(u32) -> u64) {
+        let (ring, first, far) = (&mut *self.ring, self.band, self.far.len());
+        for &node in nodes {
+            let band = cost(node) >> BAND;
+            if band.wrapping_sub(first) < RING {
+                let queued = &mut ring[(band % RING) as usize];
+                if queued.capacity() == 0 {
+                    *queued = self.spare.pop().unwrap_or_default();
+                }
+                queued.push(node);
+            } else {
+                self.far.push((Reverse(band), node));
+            }
         }
-        let length = band.len() + count;
-        band.extend_from_slice(&nodes);
-        band.truncate(length);
-        self.highest = self.highest.max(cost >> BAND);
+        self.near += nodes.len() - (self.far.len() - far);
     }
 
-    /// The lowest cost that any queued node can have, or `None` if there is none.
-    pub(crate) fn horizon(&mut self) -> Option<u64> {
-        let near =
-            (self.band..=self.highest).find(|band| !self.ring[(band % RING) as usize].is_empty());
+    /// Replaces `nodes` by the lowest band, and returns the lowest cost that it can hold, or
+    /// `None` if there is none. Some of its nodes may have moved to another band since.
+    pub(crate) fn take(&mut self, nodes: &mut Vec<u32>) -> Option<u64> {
+        let bands = self.band..self.band + if self.near > 0 { RING } else { 0 };
+        let near = bands.clone().find(|band| !self.ring[(band % RING) as usize].is_empty());
         let lowest = near.into_iter().chain(self.far.peek().map(|far| far.0.0)).min()?;
         if lowest < self.band {
             // An edit has queued something behind the wave, so the ring must start further back.
-            for band in self.band..=self.highest {
-                self.far.extend(
-                    self.ring[(band % RING) as usize].drain(..).map(|node| (Reverse(band), node)),
-                );
+            for band in bands {
+                let queued = self.ring[(band % RING) as usize].drain(..);
+                self.far.extend(queued.map(|node| (Reverse(band), node)));
             }
-            self.highest = lowest;
+            self.near = 0;
         }
-        for done in self.band..lowest.min(self.highest + 1) {
-            let buffer = core::mem::take(&mut self.ring[(done % RING) as usize]);
-            self.spare.extend((buffer.capacity() > 0).then_some(buffer));
-        }
-        (self.band, self.highest) = (lowest, self.highest.max(lowest));
+        self.band = lowest;
+        let queued = core::mem::take(&mut self.ring[(lowest % RING) as usize]);
+        self.near -= queued.len();
+        let mut done = core::mem::replace(nodes, queued);
+        done.clear();
+        self.spare
+            .extend((done.capacity() > 0 && self.spare.len() < RING as usize).then_some(done));
         while let Some(&(_, node)) = self.far.peek().filter(|far| far.0.0 == lowest) {
             self.far.pop();
-            self.ring[(lowest % RING) as usize].push(node);
+            nodes.push(node);
         }
         Some(lowest << BAND)
     }
 
-    /// A node of the band at the [`horizon`](Self::horizon). It may have moved to a lower one.
-    #[inline(always)]
-    pub(crate) fn pop(&mut self) -> Option<u32> {
-        self.ring[(self.band % RING) as usize].pop()
-    }
-
-    /// Whether `cost` lies in the band at the horizon.
+    /// Whether `cost` lies in the band that was taken last.
     #[inline(always)]
     pub(crate) fn is_current(&self, cost: u64) -> bool {
         cost >> BAND == self.band

@@ -125,7 +125,7 @@ impl Landmarks {
             if self.is_valid(lane) {
                 let (mut done, most) = (0, pending.len() + 32);
                 while done < pending.len().min(most) {
-                    self.raise(graph, lane, pending[done], |_, _, node| pending.push(node));
+                    self.raise(graph, lane, pending[done], &mut pending);
                     done += 1;
                 }
                 pending.drain(..done);
@@ -137,13 +137,7 @@ impl Landmarks {
 
     /// Raises the neighbours of `node` to the nearness that it gives them.
     #[inline(always)]
-    fn raise(
-        &mut self,
-        graph: &Graph,
-        lane: usize,
-        node: u32,
-        mut raised: impl FnMut(&mut Wave, u32, u32),
-    ) {
+    fn raise(&mut self, graph: &Graph, lane: usize, node: u32, raised: &mut Vec<u32>) {
         let (first, width) = (self.start + lane, self.width);
         let own = self.nearness[first + node as usize * width] as i32;
         graph.neighbours(
@@ -154,7 +148,11 @@ impl Landmarks {
                 let value = &mut self.nearness[first + other as usize * width];
                 if offer as f32 > *value {
                     *value = offer as f32;
-                    raised(&mut self.wave, offer as u32, other);
+                    raised.push(other);
+                    prefetch_index(
+                        &self.nearness,
+                        first + (2 * other).saturating_sub(node) as usize * width,
+                    );
                 }
             },
         );
@@ -162,7 +160,7 @@ impl Landmarks {
 
     /// Builds and mends lanes until about `allowance` work is done, and returns the work.
     pub(crate) fn build(&mut self, graph: &Graph, allowance: u64) -> u64 {
-        let (mut work, distance) = (0, |nearness: u32| u64::from(PEAK - nearness));
+        let (mut work, mut band) = (0, Vec::new());
         while work < allowance
             && let Some(lane) =
                 self.spreading.or_else(|| (0..self.width).find(|&lane| !self.is_valid(lane)))
@@ -171,18 +169,21 @@ impl Landmarks {
                 self.place(graph);
                 work += self.candidates.len() as u64;
             }
-            for node in core::mem::take(&mut self.lanes[lane].pending) {
-                self.wave.push(distance(self.row(node)[lane] as u32), node);
-            }
-            self.spreading = self.wave.horizon().map(|_| lane);
-            while let Some(node) = self.wave.pop() {
-                if self.wave.is_current(distance(self.row(node)[lane] as u32)) {
-                    self.raise(graph, lane, node, |wave, value, node| {
-                        wave.push(distance(value), node)
-                    });
+            let (first, width) = (self.start + lane, self.width);
+            let distance = |nearness: &[f32], node: u32| {
+                u64::from(PEAK - nearness[first + node as usize * width] as u32)
+            };
+            let mut raised = core::mem::take(&mut self.lanes[lane].pending);
+            self.wave.push(&raised, |node| distance(&self.nearness, node));
+            raised.clear();
+            self.spreading = self.wave.take(&mut band).map(|_| lane);
+            for node in band.drain(..) {
+                if self.wave.is_current(distance(&self.nearness, node)) {
+                    self.raise(graph, lane, node, &mut raised);
                     work += 3;
                 }
             }
+            self.lanes[lane].pending = raised;
             self.valid[lane / 4][lane % 4] = f32::from(self.spreading.is_none());
         }
         work
