@@ -21,7 +21,7 @@ use bevy::{math::Affine2, prelude::*, tasks::ComputeTaskPool};
 use bevy_ecs_tilemap::map::TilemapType;
 
 pub(crate) use self::{
-    board::{Board, Cover},
+    board::{Board, Cover, Link},
     edit::shape_for,
     graph::Graph,
     journal::{Change, Journal, Stamp},
@@ -77,7 +77,7 @@ impl Default for NavGrid {
             views: Views::default(),
             pool: Pool::default(),
             dirty: Vec::new(),
-            table_limit: 256 << 20,
+            table_limit: 512 << 20,
             identity: Journal::default().now(),
         }
     }
@@ -243,7 +243,14 @@ impl NavGrid {
     /// repay it, and returns the work done. The plugin calls this on each frame; the owner of a
     /// plain grid may.
     pub fn upkeep(&mut self, budget: u64) -> u64 {
-        self.views.upkeep(Some(budget), self.table_limit, &self.pool)
+        self.upkeep_beside(0, budget)
+    }
+
+    /// As [`upkeep`](Self::upkeep), where fields take `bytes` of the room for new tables.
+    pub(crate) fn upkeep_beside(&mut self, bytes: usize, budget: u64) -> u64 {
+        let cap =
+            self.table_limit.saturating_sub(bytes).max(self.table_bytes().min(self.table_limit));
+        self.views.upkeep(Some(budget), cap, &self.pool)
     }
 
     /// The bytes that tables take now.
@@ -251,7 +258,7 @@ impl NavGrid {
         self.views.table_bytes()
     }
 
-    /// Caps the bytes that the tables of all profiles may take. The default is 256 MiB. A map
+    /// Caps the bytes that the tables of all profiles may take. The default is 512 MiB. A map
     /// that would pass it gets fewer landmarks, or none.
     pub fn set_table_limit(&mut self, bytes: usize) {
         self.table_limit = bytes;

@@ -26,10 +26,12 @@ pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
     app.init_resource::<Mirror>()
         .init_resource::<tiles::Touched>()
         .init_resource::<obstacle::Placed>()
-        .init_resource::<link::Applied>()
+        .init_resource::<link::Changes>()
         .add_observer(tiles::note_removal)
         .add_observer(tiles::note_insertion)
         .add_observer(obstacle::note_removal)
-        .add_observer(link::note_change);
+        .add_observer(obstacle::note_unmounting)
+        .add_observer(link::note::<Insert, true>)
+        .add_observer(link::note::<Discard, false>);
     (mirror::sync_tilemaps, obstacle::sync_obstacles, link::sync_links).chain()
 }

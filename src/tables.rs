@@ -4,6 +4,7 @@ mod hierarchy;
 mod jumps;
 mod landmarks;
 mod regions;
+mod sets;
 mod view;
 mod views;
 

@@ -1,10 +1,11 @@
 //! The cells as every profile shares them: tiles, thin walls and links.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use bevy::platform::collections::HashMap;
+use smallvec::SmallVec;
 
-use super::{Bounds, Layout, NavCell, NavTile, Shape};
+use super::{Bounds, Layout, NavCell, NavTile, STRAIGHT, Shape};
 
 /// What lies over a cell's own tile.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +22,20 @@ impl Cover {
             0 => self.by_hand.unwrap_or(self.under),
             _ => NavTile::BLOCKED,
         }
+    }
+}
+
+/// The lengths of the links from one cell to another. The shortest counts.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Link {
+    pub by_hand: Option<u16>,
+    pub entities: SmallVec<[u16; 2]>,
+}
+
+impl Link {
+    /// In the unit of steps' lengths.
+    pub(crate) fn length(&self) -> Option<u32> {
+        self.entities.iter().chain(&self.by_hand).min().map(|&cells| u32::from(cells) * STRAIGHT)
     }
 }
 
@@ -41,10 +56,7 @@ pub(crate) struct Board {
     pub bars: HashMap<NavCell, u8>,
     /// How many edges can be crossed in one direction only.
     pub ledges: usize,
-    /// The length of the link from each cell to each other.
-    pub links: BTreeMap<(NavCell, NavCell), u16>,
-    /// The links that `NavLink` entities made.
-    pub entity_links: BTreeSet<(NavCell, NavCell)>,
+    pub links: BTreeMap<(NavCell, NavCell), Link>,
 }
 
 impl Board {

@@ -3,7 +3,7 @@
 use bevy::reflect::Reflect;
 
 use super::{
-    Bounds, Cover, GridError, NavCell, NavGrid, NavTile, STRAIGHT, Shape, Site, Tiling, direction,
+    Bounds, Cover, GridError, Link, NavCell, NavGrid, NavTile, Shape, Site, Tiling, direction,
 };
 
 /// What stands on the edge between two cells.
@@ -94,25 +94,31 @@ impl NavGrid {
         if length == 0 {
             return Err(GridError::ZeroLength);
         }
-        self.change_link(from.into(), to.into(), Some(length));
+        self.change_link(from.into(), to.into(), |link| link.by_hand = Some(length));
         Ok(())
     }
 
-    /// Removes the link from one cell to another, if there is one.
+    /// Removes the link that [`set_link`](Self::set_link) made from one cell to another.
     pub fn remove_link(&mut self, from: impl Into<NavCell>, to: impl Into<NavCell>) {
-        self.change_link(from.into(), to.into(), None);
+        self.change_link(from.into(), to.into(), |link| link.by_hand = None);
     }
 
-    pub(crate) fn change_link(&mut self, from: NavCell, to: NavCell, length: Option<u16>) {
-        let old = match length {
-            Some(length) => self.board.links.insert((from, to), length),
-            None => self.board.links.remove(&(from, to)),
-        };
+    pub(crate) fn change_link(
+        &mut self,
+        from: NavCell,
+        to: NavCell,
+        change: impl FnOnce(&mut Link),
+    ) {
+        let mut link = self.board.links.remove(&(from, to)).unwrap_or_default();
+        let old = link.length();
+        change(&mut link);
+        let length = link.length();
+        self.board.links.extend(length.map(|_| ((from, to), link)));
         if let Some((from, to)) = self.board.node(from).zip(self.board.node(to))
             && old != length
         {
             for view in self.views.iter_mut() {
-                view.set_link(from, to, length.map(|length| u32::from(length) * STRAIGHT));
+                view.set_link(from, to, length);
             }
         }
     }

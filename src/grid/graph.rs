@@ -4,8 +4,7 @@ use bevy::math::{IVec2, UVec2};
 use smallvec::SmallVec;
 
 use super::{
-    Board, Change, Lattice, Links, Moves, NavProfile, STEPS, STRAIGHT, Shape, Site, Tiling,
-    directions,
+    Board, Change, Lattice, Links, Moves, NavProfile, STEPS, Shape, Site, Tiling, directions,
 };
 
 /// All that a search reads. No algorithm knows about profiles, sizes or corner rules.
@@ -53,17 +52,22 @@ impl Graph {
             census: Box::new([0; 256]),
         };
         (1..graph.size).for_each(|_| graph.widen());
-        for &cost in &graph.cost {
-            graph.census[usize::from(cost)] += 1;
+        for block in graph.cost.chunks(16) {
+            // Most blocks have one cost, and adding to one count sixteen times is slow.
+            if block.iter().fold(0, |differs, cost| differs | cost ^ block[0]) == 0 {
+                graph.census[usize::from(block[0])] += block.len() as u32;
+            } else {
+                block.iter().for_each(|&cost| graph.census[usize::from(cost)] += 1);
+            }
         }
         graph.moves = graph.all_moves();
         graph.find_cheapest();
         for &cell in board.bars.keys() {
             graph.refresh(board, profile, tiling.site(cell), |_| {});
         }
-        for (&(from, to), &length) in &board.links {
+        for (&(from, to), link) in &board.links {
             if let Some((from, to)) = board.node(from).zip(board.node(to)) {
-                graph.links.set(from, to, Some(u32::from(length) * STRAIGHT));
+                graph.links.set(from, to, link.length());
             }
         }
         graph

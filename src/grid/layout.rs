@@ -113,6 +113,15 @@ impl Default for Layout {
 }
 
 impl Layout {
+    /// Makes this a copy of `now`, and says whether it was not.
+    pub(crate) fn follow(&mut self, now: &Self) -> bool {
+        let differs = self != now;
+        if differs {
+            self.clone_from(now);
+        }
+        differs
+    }
+
     #[inline]
     pub(crate) fn frame(&self, floor: i32) -> &Frame {
         let own = self.floors.iter().find(|(own, _)| *own == floor);

@@ -1,7 +1,11 @@
 //! Links between nodes, looked up from either end.
 
-use bevy::platform::collections::HashMap;
+use std::sync::OnceLock;
+
+use bevy::{math::IRect, platform::collections::HashMap};
 use smallvec::SmallVec;
+
+use super::Shape;
 
 /// The far ends of a node's links, each with its integer length.
 type Ends = SmallVec<[(u32, u32); 1]>;
@@ -14,11 +18,36 @@ pub(crate) struct Links {
     marked: Vec<u64>,
     /// How many links have none coming back.
     one_way: usize,
+    count: usize,
+    /// Worked out on demand after a change.
+    spread: OnceLock<Spread>,
+}
+
+/// What all links have in common.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spread {
+    /// The spots where they start, and where they end.
+    pub ends: [IRect; 2],
+    pub shortest: u32,
 }
 
 impl Links {
     pub(crate) fn is_empty(&self) -> bool {
         self.outgoing.is_empty()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.count
+    }
+
+    pub(crate) fn spread(&self, shape: &Shape) -> Spread {
+        let none = Spread { ends: [IRect::EMPTY; 2], shortest: u32::MAX };
+        *self.spread.get_or_init(|| {
+            self.iter().fold(none, |Spread { ends, shortest }, (from, to, length)| Spread {
+                ends: [ends[0].union_point(shape.spot(from)), ends[1].union_point(shape.spot(to))],
+                shortest: shortest.min(length),
+            })
+        })
     }
 
     pub(crate) fn has_one_way(&self) -> bool {
@@ -60,6 +89,9 @@ impl Links {
         let unpaired = |links: &Self| {
             usize::from(links.length(from, to).is_some() != links.length(to, from).is_some())
         };
+        self.spread.take();
+        self.count += usize::from(length.is_some());
+        self.count -= usize::from(self.length(from, to).is_some());
         self.one_way -= unpaired(self);
         for (side, near, far) in [(&mut self.outgoing, from, to), (&mut self.incoming, to, from)] {
             let ends = side.entry(near).or_default();

@@ -83,8 +83,7 @@ impl Serialize for NavGrid {
             overrides: by_hand.map(|(cell, tile)| (at(cell), tile.cost, tile.kind)).collect(),
             barred: self.barred_steps().map(|(from, to)| (at(from), at(to))).collect(),
             links: (board.links.iter())
-                .filter(|(ends, _)| !board.entity_links.contains(*ends))
-                .map(|(&(from, to), &length)| (at(from), at(to), length))
+                .filter_map(|(&(from, to), link)| Some((at(from), at(to), link.by_hand?)))
                 .collect(),
         };
         saved.overrides.sort_unstable();

@@ -22,6 +22,8 @@ const LARGEST_ROUND: u64 = 2048;
 const WORTH_THREADS: u64 = 2000;
 /// The work that looking up a request's ends counts as.
 const DEALING: u64 = 4;
+/// The ticks between two looks for what is no longer needed.
+const TIDYING: u64 = 64;
 /// Requests that have waited this many ticks for a map get one warning.
 const PATIENCE: u64 = 600;
 
@@ -64,7 +66,7 @@ pub(super) fn plan(
 ) {
     let (budget, workers) = (settings.budget.max(1), settings.workers.clamp(1, 256));
     queue.tick += 1;
-    *stats = Stats { field_bytes: planner.shared.bytes(), ..default() };
+    *stats = Stats::default();
     let (queue, stats) = (&mut *queue, &mut *stats);
     let mut frame = Frame {
         grid: &grid,
@@ -86,6 +88,7 @@ pub(super) fn plan(
         frame.stats.work += work;
         planner.collect(&mut frame);
     }
+    frame.stats.field_bytes = planner.shared.bytes();
     frame.queue.put_back(frame.unserved);
     for task in planner.lanes.iter().flat_map(|lane| &lane.tasks) {
         if let Ok(mut asker) = frame.orders.get_mut(task.ticket.entity) {
@@ -100,11 +103,17 @@ impl Planner {
     /// Drops what no one is waiting for any more.
     fn tidy(&mut self, frame: &mut Frame, workers: usize) {
         let Frame { grid, orders, queue, .. } = frame;
+        if grid.views.is_crowded() && queue.tick.is_multiple_of(TIDYING) {
+            // A standing order is watched through its view, and asking for that keeps it.
+            for asker in orders.iter_mut().filter(|asker| asker.order.standing) {
+                grid.view_of(asker.profile()).ok();
+            }
+        }
         let is_live = |ticket: Ticket| {
             orders.get(ticket.entity).is_ok_and(|asker| asker.order.ticket == ticket.number)
         };
         self.shared.prune(grid, queue.tick);
-        if queue.tick.is_multiple_of(64) {
+        if queue.tick.is_multiple_of(TIDYING) {
             queue.retain(is_live);
             grid.pool.trim(threads());
         }
@@ -232,5 +241,5 @@ pub(super) fn upkeep(
         }
     }
     // Tables change no answer, so they are no change to the resource.
-    stats.work += grid.bypass_change_detection().upkeep(spare(&stats));
+    stats.work += grid.bypass_change_detection().upkeep_beside(stats.field_bytes, spare(&stats));
 }

@@ -1,6 +1,9 @@
 //! Every cell within a movement budget.
 
-use bevy::{math::IVec2, platform::collections::HashMap};
+use bevy::{
+    math::{IRect, IVec2},
+    platform::collections::HashMap,
+};
 
 use crate::{
     grid::{NavCell, NavGrid, NavProfile, Site, from_tiles, to_tiles},
@@ -78,7 +81,9 @@ impl NavGrid {
         options.check()?;
         let start = question.start_node(view)?;
         let stay = NavPath { algorithm: Algorithm::Dijkstra, ..question.stay(view, Some(0)) };
-        let mut range = NavRange { reached: Vec::new(), places: HashMap::new(), stay };
+        let likely = ((3.0 * budget * budget) as usize).min(graph.open_count()).min(1024);
+        let (reached, places) = (Vec::with_capacity(likely), HashMap::with_capacity(likely));
+        let mut range = NavRange { reached, places, stay };
         let mut scratch = self.pool.take(graph.shape.len());
         scratch.seed(start, 0);
         let moves = Avoiding(graph, &Detour::new(graph, avoid, start));
@@ -115,17 +120,22 @@ impl NavGrid {
             graph.open_node(graph.tiling.site(start)).filter(|_| !graph.is_directed())
         {
             let region = view.regions.of(graph, node);
-            let chunks: Vec<_> = view.regions.chunks_of(graph, region).collect();
-            // Throwing darts at the region's chunks nearly always hits, and costs no search.
-            for _ in 0..256 {
-                let chunk = chunks[pick(chunks.len())];
-                let spot = chunk.min + IVec2::new(pick(32) as i32, pick(32) as i32);
-                let node = spot.cmplt(chunk.max).all().then(|| graph.shape.node_at(spot));
-                if let Some(node) = node
-                    .filter(|&node| graph.is_open(node) && view.regions.of(graph, node) == region)
-                {
-                    return Ok(self.board.cell(node));
-                }
+            let mut throw = |areas: &[IRect], darts: usize| {
+                let side = areas.iter().fold(IVec2::ONE, |side, area| side.max(area.size()));
+                (0..darts).find_map(|_| {
+                    let area = areas[pick(areas.len())];
+                    let spot = area.min
+                        + IVec2::from(side.to_array().map(|side| pick(side as usize) as i32));
+                    let node = spot.cmplt(area.max).all().then(|| graph.shape.node_at(spot))?;
+                    (graph.is_open(node) && view.regions.of(graph, node) == region).then_some(node)
+                })
+            };
+            // Darts at the whole map hit a big region, and at its chunks nearly any other.
+            let whole = IRect::new(0, 0, graph.shape.width as i32, graph.shape.rows as i32);
+            let hit = throw(&[whole], 32)
+                .or_else(|| throw(&view.regions.chunks_of(graph, region).collect::<Vec<_>>(), 256));
+            if let Some(node) = hit {
+                return Ok(self.board.cell(node));
             }
         }
         let all = self.range(start, f32::INFINITY, profile, &[])?;

@@ -58,8 +58,8 @@ pub enum PathError {
     /// The profile's size is 0 or above [`NavProfile::MAX_SIZE`](crate::NavProfile::MAX_SIZE).
     #[error("a profile's size must be from 1 to 16")]
     BadSize,
-    /// The grid already serves 256 different profiles.
-    #[error("the grid already serves 256 different profiles")]
+    /// 256 different profiles are in use already.
+    #[error("256 different profiles are in use already")]
     TooManyProfiles,
     /// A solid agent has made no headway for a long time, because others hold the way.
     #[error("other solid agents hold the way")]

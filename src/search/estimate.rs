@@ -11,6 +11,8 @@ use crate::{
 
 /// How many of the nearest goals steer a search. The others count as a ring around the start.
 const STEERING: usize = 4;
+/// Among more links than this, one is likely to end near any goal, so none is looked at.
+const FEW_LINKS: usize = 32;
 
 /// A convex set of spots: a range of x, of y, and of their sum, which is a hex lattice's third axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,6 +164,13 @@ impl Guide {
             }
             guide.zones.extend(nearest[..STEERING].iter().map(|near| zones[near.1]));
             guide.others = Some((Zone::at(spot), nearest[STEERING].0));
+        }
+        if graph.links.len() > FEW_LINKS {
+            let spread = graph.links.spread(&graph.shape);
+            let near = spread.ends[usize::from(backward)];
+            let least = u64::from(spread.shortest) * u64::from(graph.cheapest);
+            guide.links = Some((Zone::at(near.min).union(Zone::at(near.max)), least));
+            return guide;
         }
         guide.links = (graph.links.iter())
             .map(|(from, to, length)| {

@@ -9,13 +9,15 @@ use crate::{
 };
 
 pub(crate) const UNREACHED: u64 = u64::MAX;
+/// How many nodes go through each pass together: few enough to stay in the cache.
+const BATCH: usize = 64;
 /// Set in the mark of a node whose cost has been offered to the nodes before it.
 const SPREAD: u64 = 1;
 /// For each mask of moves, all ones in each direction that it holds.
 static LEGAL: [[i8; 8]; 256] = {
     let (mut table, mut index) = ([[0; 8]; 256], 0);
     while index < 256 * 8 {
-        table[index / 8][index % 8] = -((index / 8 >> (index % 8) & 1) as i8);
+        table[index / 8][index % 8] = -(((index / 8) >> (index % 8) & 1) as i8);
         index += 1;
     }
     table
@@ -38,6 +40,9 @@ pub(crate) struct Field {
     doubted: Open,
     unsettled: Vec<u32>,
     wave: Wave,
+    /// Buffers for the band that is spreading, and for the nodes that one batch lowers.
+    band: Vec<u32>,
+    lowered: Vec<u32>,
     /// Costs below this are final.
     horizon: u64,
     stamp: Stamp,
@@ -53,6 +58,8 @@ impl Field {
             marks: vec![0; view.graph.shape.len()],
             doubted: Open::default(),
             wave: Wave::default(),
+            band: Vec::new(),
+            lowered: vec![0; 8 * BATCH],
             horizon: 0,
             stamp: view.journal.now(),
         }
@@ -164,18 +171,28 @@ impl Field {
             field.horizon == UNREACHED
                 || wanted.is_some_and(|node| field.cost(node) < field.horizon)
         };
-        let (mut band, mut lowered) = (Vec::new(), Vec::new());
         while *work < until && !is_final(self) {
+            let mut band = core::mem::take(&mut self.band);
             self.horizon = self.wave.take(&mut band).map_or(UNREACHED, |lowest| lowest + 1);
-            *work += self.spread(graph, &mut band, &mut lowered) / 2 + 1;
+            let spread: usize = band.chunks_mut(BATCH).map(|nodes| self.spread(graph, nodes)).sum();
+            (*work, self.band) = (*work + spread as u64 / 2 + 1, band);
+            self.band.clear();
         }
         is_final(self)
     }
 
-    /// Offers the costs of a band to the nodes before it, and returns how many it had to offer.
-    /// Each pass takes no branch on what it finds, which no predictor could foresee.
-    fn spread(&mut self, graph: &Graph, band: &mut [u32], lowered: &mut Vec<u32>) -> u64 {
-        let (marks, mut due) = (&mut self.marks[..], 0);
+    /// Offers the costs of some nodes of a band to the nodes before them, and counts those that had
+    /// one to offer. No pass takes a branch on what it finds, which no predictor could foresee.
+    fn spread(&mut self, graph: &Graph, band: &mut [u32]) -> usize {
+        let (marks, width, mut due) = (&mut self.marks[..], graph.shape.width as usize, 0);
+        for &node in &*band {
+            let node = node as usize;
+            for row in [node, node + width, node - width] {
+                prefetch_index(&*marks, row);
+            }
+            prefetch_index(&graph.moves, node);
+            prefetch_index(&graph.cost, node);
+        }
         for index in 0..band.len() {
             let node = band[index];
             let mark = &mut marks[node as usize];
@@ -184,16 +201,8 @@ impl Field {
             band[due] = node;
             due += usize::from(is_due);
         }
-        lowered.resize(lowered.len().max(8 * due), 0);
-        let count = relax(graph, &band[..due], marks, lowered);
-        let width = graph.shape.width as usize;
-        self.wave.push(&lowered[..count], |node| {
-            prefetch_index(&*marks, node as usize + width);
-            prefetch_index(&*marks, (node as usize).wrapping_sub(width));
-            prefetch_index(&graph.moves, node as usize);
-            prefetch_index(&graph.cost, node as usize);
-            cost_of(marks[node as usize])
-        });
+        let count = relax(graph, &band[..due], marks, &mut self.lowered);
+        self.wave.push(&self.lowered[..count], |node| cost_of(marks[node as usize]));
         for &node in band[..due].iter().take_while(|_| !graph.links.is_empty()) {
             for &(before, length) in graph.links.entering(node) {
                 if graph.is_open(before) && graph.is_open(node) {
@@ -201,7 +210,7 @@ impl Field {
                 }
             }
         }
-        due as u64
+        due
     }
 
     fn lower(&mut self, node: u32, offer: u64) {

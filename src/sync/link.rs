@@ -1,7 +1,5 @@
 //! Entities that link two cells.
 
-use std::collections::BTreeMap;
-
 use bevy::prelude::*;
 
 use crate::grid::{NavCell, NavGrid, Stamp};
@@ -46,47 +44,50 @@ impl NavLink {
     }
 }
 
-/// What calls for the links to be read again.
+/// The links that have come (`true`) and gone since the last sync.
 #[derive(Resource, Default)]
-pub(super) struct Applied {
-    removed: bool,
+pub(super) struct Changes {
+    links: Vec<(NavLink, bool)>,
     grid: Stamp,
 }
 
-pub(super) fn note_change(_: On<Remove, NavLink>, mut applied: ResMut<Applied>) {
-    applied.removed = true;
+pub(super) fn note<E: EntityEvent, const COMES: bool>(
+    event: On<E, NavLink>,
+    links: Query<&NavLink>,
+    mut changes: ResMut<Changes>,
+) {
+    let entity = event.event_target();
+    let Ok(&link) = links.get(entity) else { return };
+    if COMES && link.length == 0 {
+        warn!("NavLink {entity} has length 0, and counts as 1: give it a length of at least 1");
+    }
+    changes.links.push((link, COMES));
 }
 
 pub(super) fn sync_links(
-    mut applied: ResMut<Applied>,
+    mut changes: ResMut<Changes>,
     mut grid: ResMut<NavGrid>,
-    links: Query<(Entity, Ref<NavLink>)>,
+    links: Query<&NavLink>,
 ) {
-    let replaced = core::mem::replace(&mut applied.grid, grid.identity) != grid.identity;
-    if !(core::mem::take(&mut applied.removed)
-        || replaced
-        || links.iter().any(|(_, link)| link.is_changed()))
-    {
-        return;
-    }
-    let mut lengths = BTreeMap::new();
-    for (entity, link) in &links {
-        if link.length == 0 && link.is_changed() {
-            warn!("NavLink {entity} has length 0, and counts as 1: give it a length of at least 1");
+    if core::mem::replace(&mut changes.grid, grid.identity) != grid.identity {
+        // A copy of a grid carries the links of entities that may have gone since.
+        for (from, to) in grid.board.links.keys().copied().collect::<Vec<_>>() {
+            grid.change_link(from, to, |link| link.entities.clear());
         }
-        for ends in [Some((link.from, link.to)), link.two_way.then_some((link.to, link.from))]
-            .into_iter()
-            .flatten()
-        {
-            let shortest = lengths.entry(ends).or_insert(u16::MAX);
-            *shortest = link.length.clamp(1, *shortest);
+        changes.links = links.iter().map(|&link| (link, true)).collect();
+    }
+    // New ones go first, so that a link that is only inserted again is never missing.
+    changes.links.sort_by_key(|&(_, comes)| !comes);
+    for (NavLink { from, to, length, two_way }, comes) in changes.links.drain(..) {
+        let length = length.max(1);
+        for (from, to) in [(from, to)].into_iter().chain(two_way.then_some((to, from))) {
+            grid.change_link(from, to, |link| {
+                if comes {
+                    link.entities.push(length);
+                } else if let Some(place) = link.entities.iter().position(|&own| own == length) {
+                    link.entities.swap_remove(place);
+                }
+            });
         }
-    }
-    let old = core::mem::replace(&mut grid.board.entity_links, lengths.keys().copied().collect());
-    for (from, to) in old.into_iter().filter(|ends| !lengths.contains_key(ends)) {
-        grid.remove_link(from, to);
-    }
-    for (&(from, to), &length) in &lengths {
-        grid.change_link(from, to, Some(length));
     }
 }

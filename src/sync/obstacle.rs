@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::Positions;
+use super::{NavFloor, Positions};
 use crate::grid::{Layout, NavCell, NavGrid, Site, Stamp, Tiling};
 
 const LARGEST: u32 = 1024;
@@ -71,16 +71,20 @@ pub(super) fn note_removal(removal: On<Remove, NavObstacle>, mut placed: ResMut<
     placed.removed.push(removal.entity);
 }
 
+/// Losing a parent or a floor moves an obstacle, and leaves no tick to find.
+pub(super) fn note_unmounting(
+    removal: On<Remove, (ChildOf, NavFloor)>,
+    mut obstacles: Query<&mut NavObstacle>,
+) {
+    if let Ok(mut obstacle) = obstacles.get_mut(removal.entity) {
+        obstacle.set_changed();
+    }
+}
+
 pub(super) fn sync_obstacles(
     mut placed: ResMut<Placed>,
     mut grid: ResMut<NavGrid>,
-    obstacles: Query<(
-        Entity,
-        Ref<NavObstacle>,
-        Ref<Transform>,
-        Has<ChildOf>,
-        Has<super::NavFloor>,
-    )>,
+    obstacles: Query<(Entity, Ref<NavObstacle>, Ref<Transform>, Has<ChildOf>, Has<NavFloor>)>,
     positions: Positions,
 ) {
     let placed = &mut *placed;
@@ -97,8 +101,7 @@ pub(super) fn sync_obstacles(
     moves.extend(
         placed.removed.drain(..).filter_map(|gone| Some((placed.footprints.remove(&gone)?, None))),
     );
-    let anew = placed.layout != *grid.layout() || placed.footprints.is_empty();
-    placed.layout.clone_from(grid.layout());
+    let anew = placed.layout.follow(grid.layout()) || placed.footprints.is_empty();
     for (entity, obstacle, transform, is_child, has_floor) in &obstacles {
         if !(anew || is_child || has_floor || obstacle.is_changed() || transform.is_changed()) {
             continue;

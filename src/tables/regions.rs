@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use bevy::math::{IRect, IVec2};
 
+use super::sets::Sets;
 use crate::grid::{Graph, Lattice, Moves, STEPS, directions};
 
 const SIDE: i32 = 32;
@@ -83,7 +84,14 @@ impl Regions {
         for chunk in stale {
             self.stitch(graph, chunk);
         }
-        if !graph.links.is_empty() {
+        // The parts that a link joins may have been renumbered, or one of its ends blocked.
+        let has_link = |&chunk: &u32| {
+            let IRect { min, max } = self.area(graph, chunk);
+            let rows = (min.y..max.y).map(|y| graph.shape.node_at(min.with_y(y)));
+            rows.flat_map(|first| first..first + (max.x - min.x) as u32)
+                .any(|node| graph.links.touch(node))
+        };
+        if !graph.links.is_empty() && dirty.iter().any(has_link) {
             self.forget();
         }
     }
@@ -141,48 +149,59 @@ impl Regions {
         IRect { min, max: (min + SIDE).min(end) }
     }
 
-    /// The directions behind `node` that join it to a neighbour. Most diagonals are left out,
+    /// The directions behind a node that can join it to a neighbour. Most diagonals are left out,
     /// because two straight moves join the same cells.
     #[inline]
-    fn ties(graph: &Graph, node: u32) -> u8 {
-        let needed = match graph.lattice {
-            Lattice::Square(Moves::EightThroughCorners) => u8::MAX,
-            lattice => lattice.edges(),
-        };
-        (graph.moves[node as usize] | graph.arrivals(node)) & needed & BEHIND
+    fn needed(graph: &Graph) -> u8 {
+        match graph.lattice {
+            Lattice::Square(Moves::EightThroughCorners) => BEHIND,
+            lattice => lattice.edges() & BEHIND,
+        }
     }
 
-    /// Numbers the connected parts of one chunk, in the order that a scan meets them.
+    /// Numbers the connected parts of one chunk, in the order that a scan meets them. It works on
+    /// whole runs of a row, with one bit for each column.
     fn label(&mut self, graph: &Graph, chunk: u32) {
         let area = self.area(graph, chunk);
-        let rows = (area.min.y..area.max.y).map(|y| {
-            let first = graph.shape.node_at(IVec2::new(area.min.x, y));
-            (y, first..first + area.width() as u32)
-        });
-        let mut sets = Sets(Vec::with_capacity(64));
-        for (y, row) in rows.clone() {
-            let mut merged = (u16::MAX, u16::MAX);
-            for node in row.clone().filter(|&node| graph.is_open(node)) {
-                let mut ties = Self::ties(graph, node);
-                ties &= if y == area.min.y { 0b0001_0000 } else { u8::MAX };
-                ties &= if node == row.start { 0b1100_0000 } else { u8::MAX };
-                ties &= if node + 1 == row.end { 0b0111_0000 } else { u8::MAX };
-                let mut seen =
-                    directions(ties).map(|dir| self.part[graph.shape.step(node, dir) as usize]);
-                let part = seen.next().unwrap_or_else(|| sets.add() as u16);
-                for other in seen {
-                    if other != part && merged != (part, other) {
-                        merged = (part, other);
-                        sets.join(part.into(), other.into());
-                    }
+        let width = area.width() as usize;
+        let rows = (area.min.y..area.max.y).map(|y| graph.shape.node_at(area.min.with_y(y)));
+        let (mut sets, mut runs) =
+            (Sets(Vec::with_capacity(128)), [Runs::default(); SIDE as usize]);
+        for (y, first) in rows.clone().enumerate() {
+            let (mut ties, mut open) = ([0; SIDE as usize], [0; SIDE as usize]);
+            let costs = &graph.cost[first as usize..][..width];
+            open.iter_mut().zip(costs).for_each(|(open, &cost)| *open = u8::from(cost != 0));
+            ties[..width].copy_from_slice(&graph.moves[first as usize..][..width]);
+            if graph.ledges {
+                (first..)
+                    .zip(&mut ties[..width])
+                    .for_each(|(node, ties)| *ties |= graph.arrivals(node));
+            }
+            let west = columns(&ties, 4) & !1;
+            let own = Runs { starts: columns(&open, 0) & !west, west, first: sets.0.len() as u32 };
+            sets.0.extend(own.first..own.first + own.starts.count_ones());
+            runs[y] = own;
+            let Some(below) = y.checked_sub(1).map(|y| runs[y]) else { continue };
+            let inside = u32::MAX >> (SIDE as usize - width);
+            for dir in directions(Self::needed(graph) & 0b1110_0000) {
+                let across = |bits: u32| (u64::from(bits) << 1 >> (dir - 5)) as u32;
+                let mut joins = columns(&ties, dir) & across(inside);
+                // One tie between two runs is enough.
+                joins &= !(joins << 1 & west & across(below.west));
+                while joins != 0 {
+                    let column = joins.trailing_zeros();
+                    sets.join(own.at(column), below.at(column + dir as u32 - 6));
+                    joins &= joins - 1;
                 }
-                self.part[node as usize] = part;
             }
         }
         let (numbers, parts) = sets.numbered();
-        for (_, row) in rows {
-            for part in &mut self.part[row.start as usize..row.end as usize] {
-                *part = numbers.get(usize::from(*part)).map_or(0, |&number| number as u16);
+        for (first, Runs { mut starts, first: run, .. }) in rows.zip(runs) {
+            let row = &mut self.part[first as usize..][..width];
+            for &number in &numbers[run as usize..][..starts.count_ones() as usize] {
+                let column = starts.trailing_zeros() as usize;
+                starts &= starts - 1;
+                row[column..width.min(starts.trailing_zeros() as usize)].fill(number as u16);
             }
         }
         if core::mem::replace(&mut self.chunks[chunk as usize].parts, parts as u16) != parts as u16
@@ -194,18 +213,20 @@ impl Regions {
     /// Lists the moves from one chunk into those behind it.
     fn stitch(&mut self, graph: &Graph, chunk: u32) {
         let IRect { min, max } = self.area(graph, chunk);
-        let bottom = (min.x..max.x).map(|x| IVec2::new(x, min.y));
-        let sides = [min.x, max.x - 1].map(|x| (min.y..max.y).map(move |y| IVec2::new(x, y)));
+        let bottom = (min.x..max.x).map(|x| (IVec2::new(x, min.y), 0b1110_0000));
+        let sides = [(min.x, 0b0011_0000), (max.x - 1, 0b1000_0000)]
+            .map(|(x, outward)| (min.y..max.y).map(move |y| (IVec2::new(x, y), outward)));
         let mut seams = Vec::new();
-        for spot in bottom.chain(sides.into_iter().flatten()) {
+        for (spot, outward) in bottom.chain(sides.into_iter().flatten()) {
             let node = graph.shape.node_at(spot);
-            for dir in directions(Self::ties(graph, node)) {
+            let ties = graph.moves[node as usize] | graph.arrivals(node);
+            for dir in directions(ties & Self::needed(graph) & outward) {
                 let seam = Seam {
                     part: self.part[node as usize],
                     chunk: self.chunk_at(spot + STEPS[dir]),
                     other: self.part[graph.shape.step(node, dir) as usize],
                 };
-                if seam.chunk != chunk && seams.last() != Some(&seam) {
+                if seams.last() != Some(&seam) {
                     seams.push(seam);
                 }
             }
@@ -245,37 +266,29 @@ impl Regions {
     }
 }
 
-/// Disjoint sets in which each member points at a lower one, or at itself.
-struct Sets(Vec<u32>);
+/// The runs of joined nodes in one row of a chunk.
+#[derive(Clone, Copy, Default)]
+struct Runs {
+    /// The columns where one starts, and those that are joined to the column before.
+    starts: u32,
+    west: u32,
+    /// The number of the first.
+    first: u32,
+}
 
-impl Sets {
-    fn add(&mut self) -> u32 {
-        let member = self.0.len() as u32;
-        self.0.push(member);
-        member
+impl Runs {
+    /// The number of the run that holds `column`.
+    fn at(self, column: u32) -> u32 {
+        self.first + (self.starts << (31 - column)).count_ones() - 1
     }
+}
 
-    fn root(&mut self, mut member: u32) -> u32 {
-        while self.0[member as usize] != member {
-            self.0[member as usize] = self.0[self.0[member as usize] as usize];
-            member = self.0[member as usize];
-        }
-        member
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
-
-    /// The number of each member's set, counted in order of first members, and how many there are.
-    fn numbered(mut self) -> (Vec<u32>, u32) {
-        let mut count = 0;
-        for member in 0..self.0.len() {
-            let parent = self.0[member] as usize;
-            self.0[member] = if parent == member { count } else { self.0[parent] };
-            count += u32::from(parent == member);
-        }
-        (self.0, count)
-    }
+/// Gathers one `bit` of each byte of a row, eight at a time.
+#[inline]
+fn columns(row: &[u8; SIDE as usize], bit: usize) -> u32 {
+    let gather = |bytes: &[u8; 8]| {
+        let bits = u64::from_le_bytes(*bytes) >> bit & 0x0101_0101_0101_0101;
+        (bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
+    };
+    row.as_chunks().0.iter().rev().fold(0, |all, bytes| all << 8 | gather(bytes))
 }

@@ -31,6 +31,8 @@ pub(crate) struct View {
     pub landmarks: Option<Landmarks>,
     pub hierarchy: Option<Hierarchy>,
     wants_hierarchy: AtomicBool,
+    /// Whether it has been asked for since the last sweep.
+    pub(super) is_used: AtomicBool,
     credit: Credit,
     /// The changes since the landmarks were placed.
     wear: usize,
@@ -50,6 +52,7 @@ impl View {
             landmarks: None,
             hierarchy: None,
             wants_hierarchy: AtomicBool::new(false),
+            is_used: AtomicBool::new(true),
             credit: Credit::default(),
             wear: 0,
             drops: 0,

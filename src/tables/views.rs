@@ -1,6 +1,6 @@
 //! The view of each profile that has been asked about.
 
-use std::sync::OnceLock;
+use std::sync::{OnceLock, atomic::Ordering::Relaxed};
 
 use super::View;
 use crate::{
@@ -9,12 +9,16 @@ use crate::{
 };
 
 const MAX_PROFILES: usize = 256;
+/// While there are more views than this, those that nothing asks for are dropped.
+const ALWAYS_KEPT: usize = 32;
+/// In calls of `upkeep`.
+const SWEEP: usize = 256;
 
 /// Views are made on first use, even through a shared reference, and fill the slots in order.
 #[derive(Debug)]
 pub(crate) struct Views {
     slots: Box<[OnceLock<Box<View>>]>,
-    /// The slot whose tables are served first next time.
+    /// How often `upkeep` has run, which decides whose tables are served first.
     turn: usize,
 }
 
@@ -39,7 +43,13 @@ impl Views {
             .iter()
             .skip(1)
             .map(|view| &**view.get_or_init(|| Box::new(View::new(board, profile.clone()))));
-        others.find(|view| view.profile == *profile).ok_or(PathError::TooManyProfiles)
+        let view =
+            others.find(|view| view.profile == *profile).ok_or(PathError::TooManyProfiles)?;
+        // Writing only when it matters keeps the line shared between threads.
+        if !view.is_used.load(Relaxed) {
+            view.is_used.store(true, Relaxed);
+        }
+        Ok(view)
     }
 
     /// The view of the default profile, which has slot 0.
@@ -70,14 +80,30 @@ impl Views {
         self.iter().map(View::table_bytes).sum()
     }
 
+    /// Whether idle views are being dropped, so that whoever needs one must keep asking for it.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.slots[ALWAYS_KEPT].get().is_some()
+    }
+
+    fn sweep(&mut self) {
+        let mut views: Vec<_> = self.slots[1..].iter_mut().map_while(OnceLock::take).collect();
+        views.retain_mut(|view| core::mem::take(view.is_used.get_mut()));
+        for (slot, view) in self.slots[1..].iter_mut().zip(views) {
+            *slot = view.into();
+        }
+    }
+
     /// Runs each view's [`upkeep`](View::upkeep) under one allowance and one memory cap.
     pub(crate) fn upkeep(&mut self, allowance: Option<u64>, cap: usize, pool: &Pool) -> u64 {
+        self.turn = self.turn.wrapping_add(1);
+        if self.turn.is_multiple_of(SWEEP) && self.is_crowded() {
+            self.sweep();
+        }
         if self.table_bytes() > cap {
             self.iter_mut().for_each(View::drop_tables);
         }
         let (mut room, mut work) = (cap - self.table_bytes(), 0);
         let first = self.turn % self.iter().count().max(1);
-        self.turn = first + 1;
         for (skip, take) in [(first, MAX_PROFILES), (0, first)] {
             for view in self.iter_mut().skip(skip).take(take) {
                 work += view.upkeep(allowance.map(|all| all.saturating_sub(work)), &mut room, pool);
