@@ -2,10 +2,12 @@
 
 mod common;
 
-use bevy::{color::palettes::tailwind, diagnostic::DiagnosticsStore, prelude::*};
+use std::time::Duration;
+
+use bevy::{color::palettes::tailwind, prelude::*, time::common_conditions::on_timer};
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::prelude::*;
-use common::{Art, Cursor, Figure, Figures};
+use common::{Art, Figure, Figures, Mouse};
 
 /// `#` wall, `m` mud, `~` water, `+` door, `=` bridge, `P` player, `g` ghost.
 const MAP: &str = "
@@ -41,6 +43,8 @@ const OPEN_DOOR: u32 = 5;
 const CRACKED: u32 = 6;
 const BRIDGE: u32 = 8;
 
+const SWING: Duration = Duration::from_millis(1500);
+
 #[derive(Component)]
 struct Player {
     autopilot: bool,
@@ -57,26 +61,26 @@ struct Catches(Vec<String>);
 fn main() -> AppExit {
     let help = "WASD or right click: move   Left click: build or remove a wall, use a door";
     let mut app = common::app(help, Vec2::new(656.0, 384.0));
-    app.add_plugins((TileNavPlugin::default(), NavDiagnosticsPlugin))
+    app.add_plugins(TileNavPlugin::default())
         .init_resource::<Catches>()
         .add_systems(Startup, spawn_map)
         .add_systems(Update, spawn_cast.run_if(common::has_map.and_then(run_once)))
         .add_systems(
             Update,
-            (steer_player, autopilot, build_walls, swing_doors, animate, show_figures).chain(),
+            (
+                steer_player,
+                autopilot,
+                build_walls,
+                swing_door.run_if(on_timer(SWING)),
+                face_forward,
+            )
+                .chain(),
         );
     common::run(app, 60, |world| {
         let mut paths = world.query::<&NavPath>();
         print!("{}", world.resource::<NavGrid>().to_ascii(paths.iter(world)));
         let catches = &world.resource::<Catches>().0;
-        println!(
-            "{}",
-            if catches.is_empty() {
-                "No one caught the player.".into()
-            } else {
-                catches.join("\n")
-            }
-        );
+        println!("{} catches\n{}", catches.len(), catches.join("\n"));
         !catches.is_empty()
     })
 }
@@ -142,23 +146,22 @@ fn catch_player(
     arrived: On<Arrived>,
     mut ghosts: Query<(&Ghost, &Name, &mut Transform)>,
     mut catches: ResMut<Catches>,
+    mut figures: ResMut<Figures>,
     time: Res<Time>,
 ) {
     if let Ok((ghost, name, mut transform)) = ghosts.get_mut(arrived.entity)
         && !arrived.partial
     {
-        catches.0.push(format!("{name} caught the player at {:.1} s", time.elapsed_secs()));
+        figures.0 = format!("{name} caught the player at {:.1} s", time.elapsed_secs());
+        catches.0.push(figures.0.clone());
         transform.translation = ghost.lair;
     }
 }
 
 fn steer_player(
     player: Single<(Entity, &mut Player, &Transform)>,
-    (keys, buttons, cursor): (
-        Res<ButtonInput<KeyCode>>,
-        Res<ButtonInput<MouseButton>>,
-        Res<Cursor>,
-    ),
+    keys: Res<ButtonInput<KeyCode>>,
+    mouse: Mouse,
     mut commands: Commands,
 ) {
     use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, KeyA, KeyD, KeyS, KeyW};
@@ -168,7 +171,7 @@ fn steer_player(
         axis([KeyA, ArrowLeft], [KeyD, ArrowRight]),
         axis([KeyS, ArrowDown], [KeyW, ArrowUp]),
     );
-    let request = match cursor.0.filter(|_| buttons.pressed(MouseButton::Right)) {
+    let request = match mouse.point().filter(|_| mouse.holds(MouseButton::Right)) {
         Some(point) => PathRequest::to(point),
         // The limit keeps a key that is held against a wall from finding a way round it.
         None if way != Vec2::ZERO => {
@@ -183,7 +186,8 @@ fn steer_player(
 /// Until it is touched, the player runs to one random cell after another.
 fn autopilot(
     player: Single<(Entity, &Player, &Transform, Option<&NavStatus>)>,
-    (grid, mut trips): (Res<NavGrid>, Local<u64>),
+    grid: Res<NavGrid>,
+    mut trips: Local<u64>,
     mut commands: Commands,
 ) {
     let (entity, player, transform, status) = *player;
@@ -202,14 +206,13 @@ fn autopilot(
 
 /// Changing a tile's texture is all it takes: the grid and the paths follow.
 fn build_walls(
-    (buttons, cursor, grid): (Res<ButtonInput<MouseButton>>, Res<Cursor>, Res<NavGrid>),
-    mut tiles: Query<(&TilePos, &mut TileTextureIndex)>,
+    mouse: Mouse,
+    map: Single<&TileStorage>,
+    mut textures: Query<&mut TileTextureIndex>,
 ) {
-    let clicked = cursor
-        .0
-        .filter(|_| buttons.just_pressed(MouseButton::Left))
-        .and_then(|point| grid.cell_at(point));
-    for (_, mut texture) in tiles.iter_mut().filter(|(at, _)| Some(NavCell::from(**at)) == clicked)
+    if let Some(cell) = mouse.cell().filter(|_| mouse.clicked(MouseButton::Left))
+        && let Some(tile) = cell.try_into().ok().and_then(|at| map.checked_get(&at))
+        && let Ok(mut texture) = textures.get_mut(tile)
     {
         texture.0 = match texture.0 {
             WALL => FLOOR,
@@ -222,52 +225,17 @@ fn build_walls(
     }
 }
 
-/// Every second and a half the next door opens or shuts, unless someone is in it.
-fn swing_doors(
-    (time, grid, mut swings): (Res<Time>, Res<NavGrid>, Local<usize>),
-    mut tiles: Query<(&TilePos, &mut TileTextureIndex)>,
-    walkers: Query<&Transform, With<NavAgent>>,
-) {
-    if time.elapsed_secs() < 1.5 * *swings as f32 {
-        return;
-    }
+/// Shuts the next door, or opens it again. Anyone who is in it steps out.
+fn swing_door(mut swings: Local<usize>, mut textures: Query<&mut TileTextureIndex>) {
+    let is_door = |texture: &TileTextureIndex| [SHUT_DOOR, OPEN_DOOR].contains(&texture.0);
+    let mut doors: Vec<_> = textures.iter_mut().filter(|texture| is_door(texture)).collect();
+    let next = *swings / 2 % doors.len();
+    doors[next].0 = if swings.is_multiple_of(2) { SHUT_DOOR } else { OPEN_DOOR };
     *swings += 1;
-    let mut doors: Vec<_> = tiles
-        .iter_mut()
-        .filter(|(_, texture)| [SHUT_DOOR, OPEN_DOOR].contains(&texture.0))
-        .collect();
-    for (index, (at, texture)) in doors.iter_mut().enumerate() {
-        let is_clear = walkers
-            .iter()
-            .all(|walker| walker.translation.truncate().distance(grid.center(**at)) > 20.0);
-        texture.0 =
-            if is_clear && (index + *swings).is_multiple_of(4) { SHUT_DOOR } else { OPEN_DOOR };
-    }
 }
 
-fn animate(time: Res<Time>, mut walkers: Query<(&NavAgent, &mut Sprite, &mut Transform)>) {
-    for (agent, mut sprite, mut transform) in &mut walkers {
-        let velocity = agent.velocity();
-        if velocity.x.abs() > 1.0 {
-            sprite.flip_x = velocity.x < 0.0;
-        }
-        transform.scale.y = 1.0 + (time.elapsed_secs() * 14.0).sin() * velocity.length() / 900.0;
+fn face_forward(mut walkers: Query<(&NavAgent, &mut Sprite)>) {
+    for (agent, mut sprite) in walkers.iter_mut().filter(|walker| walker.0.velocity().x != 0.0) {
+        sprite.flip_x = agent.velocity().x < 0.0;
     }
-}
-
-fn show_figures(
-    catches: Res<Catches>,
-    diagnostics: Res<DiagnosticsStore>,
-    mut figures: ResMut<Figures>,
-) {
-    let mean = |path| {
-        diagnostics.get(&path).and_then(bevy::diagnostic::Diagnostic::average).unwrap_or(0.0)
-    };
-    figures.0 = format!(
-        "Catches: {}   {:.2} searches and {:.0} nodes a frame   {}",
-        catches.0.len(),
-        mean(NavDiagnosticsPlugin::ANSWERED),
-        mean(NavDiagnosticsPlugin::EXPANDED),
-        catches.0.last().map_or("", String::as_str),
-    );
 }

@@ -5,7 +5,7 @@ mod common;
 use bevy::{color::palettes::tailwind, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::prelude::*;
-use common::{Art, Cursor, Figure, Figures};
+use common::{Art, Figure, Figures, Mouse};
 
 /// `#` wall, `_` boards, `/` stairs, `s` stockpile, `b` blueprint, `c` crate, `p` pawn.
 const FLOORS: [&str; 2] = [
@@ -54,7 +54,7 @@ enum Job {
 
 /// A crate that no one has picked up.
 #[derive(Component)]
-struct Loose;
+struct Loose(NavCell);
 
 #[derive(Resource, Default)]
 struct Tally {
@@ -72,14 +72,10 @@ fn main() -> AppExit {
         .add_systems(Startup, spawn_floors)
         .add_systems(
             Update,
-            (populate.run_if(common::has_map.and_then(run_once)), take_orders, find_work)
-                .chain()
-                .run_if(common::has_map),
+            (populate.run_if(common::has_map.and_then(run_once)), take_orders, find_work).chain(),
         )
         .add_observer(work)
-        .add_observer(|failed: On<PathFailed>, mut commands: Commands| {
-            _ = commands.entity(failed.entity).insert(Job::Idle)
-        });
+        .add_observer(give_up);
     common::run(app, 90, |world| {
         println!("{}{}", world.resource::<NavGrid>().to_ascii([]), world.resource::<Figures>().0);
         let (tally, count) =
@@ -121,16 +117,16 @@ fn placed(grid: &NavGrid, cell: NavCell) -> impl Bundle {
     )
 }
 
+fn loose_crate(art: &Art, grid: &NavGrid, cell: NavCell) -> impl Bundle {
+    (Loose(cell), art.sprite(Figure::Crate, Color::WHITE), placed(grid, cell))
+}
+
 fn populate(mut commands: Commands, art: Res<Art>, grid: Res<NavGrid>) {
     for (floor, rows) in (0..).zip(FLOORS) {
         for (at, symbol) in common::symbols(rows) {
             let cell = NavCell::from(at).on_floor(floor);
             match symbol {
-                'c' => commands.spawn((
-                    Loose,
-                    art.sprite(Figure::Crate, Color::WHITE),
-                    placed(&grid, cell),
-                )),
+                'c' => commands.spawn(loose_crate(&art, &grid, cell)),
                 'p' => commands.spawn((
                     Job::Idle,
                     art.sprite(Figure::Soldier, tailwind::ORANGE_200.into()),
@@ -147,35 +143,27 @@ fn populate(mut commands: Commands, art: Res<Art>, grid: Res<NavGrid>) {
 }
 
 fn take_orders(
-    (buttons, cursor, grid, art): (
-        Res<ButtonInput<MouseButton>>,
-        Res<Cursor>,
-        Res<NavGrid>,
-        Res<Art>,
-    ),
-    (mut tiles, floors): (Query<(&TilePos, &TilemapId, &mut TileTextureIndex)>, Query<&NavFloor>),
+    mouse: Mouse,
+    grid: Res<NavGrid>,
+    art: Res<Art>,
+    floors: Query<(&NavFloor, &TileStorage)>,
+    mut textures: Query<&mut TileTextureIndex>,
     mut commands: Commands,
-) -> Result {
-    let Some((point, &button)) = cursor.0.zip(buttons.get_just_pressed().next()) else {
-        return Ok(());
-    };
-    for (&at, map, mut texture) in &mut tiles {
-        let cell = NavCell::from(at).on_floor(floors.get(map.0)?.0);
-        match (button, texture.0) {
-            _ if grid.cell_on_floor(point, cell.floor) != Some(cell) => {}
-            (MouseButton::Left, GRASS | BOARDS) => texture.0 = BLUEPRINT,
-            (MouseButton::Left, WALL | BLUEPRINT) => texture.0 = BOARDS,
-            (MouseButton::Right, GRASS | BOARDS) => {
-                _ = commands.spawn((
-                    Loose,
-                    art.sprite(Figure::Crate, Color::WHITE),
-                    placed(&grid, cell),
-                ))
+) {
+    for (floor, tiles) in &floors {
+        if let Some(cell) = mouse.point().and_then(|point| grid.cell_on_floor(point, floor.0))
+            && let Some(tile) = cell.try_into().ok().and_then(|at| tiles.checked_get(&at))
+            && let Ok(mut texture) = textures.get_mut(tile)
+        {
+            let [left, right] = [MouseButton::Left, MouseButton::Right].map(|it| mouse.clicked(it));
+            match texture.0 {
+                GRASS | BOARDS if left => texture.0 = BLUEPRINT,
+                WALL | BLUEPRINT if left => texture.0 = BOARDS,
+                GRASS | BOARDS if right => _ = commands.spawn(loose_crate(&art, &grid, cell)),
+                _ => {}
             }
-            _ => {}
         }
     }
-    Ok(())
 }
 
 fn tiles_of(tiles: &Query<(Entity, &mut TileTextureIndex)>, texture: u32) -> Vec<Entity> {
@@ -183,12 +171,15 @@ fn tiles_of(tiles: &Query<(Entity, &mut TileTextureIndex)>, texture: u32) -> Vec
 }
 
 fn find_work(
-    (pawns, crates): (Query<(Entity, &Job)>, Query<Entity, With<Loose>>),
+    pawns: Query<(Entity, &Job)>,
+    crates: Query<(Entity, &Loose)>,
     tiles: Query<(Entity, &mut TileTextureIndex)>,
-    (tally, mut figures): (Res<Tally>, ResMut<Figures>),
+    tally: Res<Tally>,
+    mut figures: ResMut<Figures>,
     mut commands: Commands,
 ) {
-    let (crates, plans) = (crates.iter().collect::<Vec<_>>(), tiles_of(&tiles, BLUEPRINT));
+    let (crates, cells): (Vec<_>, Vec<_>) = crates.iter().map(|(it, loose)| (it, loose.0)).unzip();
+    let plans = tiles_of(&tiles, BLUEPRINT);
     figures.0 = format!(
         "{} crates hauled, {} to go   {} walls built, {} to go",
         tally.hauled,
@@ -207,20 +198,22 @@ fn find_work(
         } else if !crates.is_empty() {
             commands
                 .entity(pawn)
-                .insert((PathRequest::to_nearest(crates.clone()), Job::Fetch(crates.clone())));
+                .insert((PathRequest::to_nearest(cells.clone()), Job::Fetch(crates.clone())));
         }
     }
 }
 
 fn work(
     arrived: On<Arrived>,
-    (jobs, loose): (Query<&Job>, Query<(), With<Loose>>),
+    jobs: Query<&Job>,
+    loose: Query<(), With<Loose>>,
     mut tiles: Query<(Entity, &mut TileTextureIndex)>,
-    (grid, mut tally): (Res<NavGrid>, ResMut<Tally>),
+    grid: Res<NavGrid>,
+    mut tally: ResMut<Tally>,
     mut commands: Commands,
 ) -> Result {
     let pawn = arrived.entity;
-    commands.entity(pawn).remove::<PathRequest>().insert(Job::Idle);
+    commands.entity(pawn).insert(Job::Idle);
     match jobs.get(pawn)? {
         // Another pawn may have got there first.
         Job::Fetch(crates) if loose.contains(crates[arrived.goal_index]) => {
@@ -250,4 +243,12 @@ fn work(
         _ => {}
     }
     Ok(())
+}
+
+/// A pawn that is cut off looks for other work. One with a load keeps its order, which goes on by
+/// itself when a way opens.
+fn give_up(failed: On<PathFailed>, jobs: Query<&Job>, mut commands: Commands) {
+    if !matches!(jobs.get(failed.entity), Ok(Job::Deliver(_))) {
+        commands.entity(failed.entity).remove::<PathRequest>().insert(Job::Idle);
+    }
 }

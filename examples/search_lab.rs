@@ -4,10 +4,10 @@ mod common;
 
 use std::time::Instant;
 
-use bevy::{color::palettes::tailwind, platform::collections::HashMap, prelude::*};
+use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::{NavSearch, prelude::*};
-use common::{Art, Cursor, Dot, Figure, Figures};
+use common::{Art, Dots, Figure, Figures, Mouse};
 
 const FLOOR: u32 = 0;
 const WALL: u32 = 1;
@@ -47,7 +47,10 @@ impl Lab {
     fn request(&self) -> PathRequest {
         let request =
             PathRequest::to(self.ends[1]).algorithm(ALGORITHMS[self.algorithm]).weight(self.weight);
-        HEURISTICS[self.heuristic].into_iter().fold(request, PathRequest::heuristic)
+        match HEURISTICS[self.heuristic] {
+            Some(heuristic) => request.heuristic(heuristic),
+            None => request,
+        }
     }
 }
 
@@ -69,7 +72,10 @@ fn main() -> AppExit {
             search: None,
         })
         .add_systems(Startup, setup)
-        .add_systems(Update, (choose, paint, restart, show).chain().run_if(common::has_map));
+        .add_systems(
+            Update,
+            (choose, paint, restart, advance, show).chain().run_if(common::has_map),
+        );
     common::run(app, 1, |world| {
         println!("{}", world.resource::<Figures>().0);
         world.resource::<Figures>().0.contains("optimal")
@@ -77,15 +83,10 @@ fn main() -> AppExit {
 }
 
 fn setup(mut commands: Commands, art: Res<Art>) {
-    let symbol = |x: i32, y: i32| match (x, y) {
-        (18, 5..=24) | (12..=18, 5 | 24) | (38, 0..=19) => '#',
-        _ if (x - 29).pow(2) + (y - 8).pow(2) < 30 => 'm',
-        _ => '.',
-    };
-    let rows: String =
-        (0..29).flat_map(|y| (0..55).map(move |x| symbol(x, y)).chain(['\n'])).collect();
-    let map = art.tilemap(&mut commands, TilemapType::Square, &rows, |symbol| {
-        ".#m".find(symbol).map(|index| index as u32)
+    let map = art.tilemap_from_fn(&mut commands, IVec2::new(55, 29), |x, y| match (x, y) {
+        (18, 4..=23) | (12..=18, 4 | 23) | (38, 9..) => WALL,
+        _ if (x - 29).pow(2) + (y - 20).pow(2) < 30 => MUD,
+        _ => FLOOR,
     });
     commands.entity(map).insert(NavLayer::terrain().block([WALL]).cost([MUD], 4));
     commands.spawn((End(0), art.sprite(Figure::Hero, Color::WHITE)));
@@ -113,27 +114,34 @@ enum Brush {
 }
 
 fn paint(
-    (buttons, cursor, grid): (Res<ButtonInput<MouseButton>>, Res<Cursor>, Res<NavGrid>),
-    (mut lab, mut brush): (ResMut<Lab>, Local<Option<Brush>>),
-    mut tiles: Query<(&TilePos, &mut TileTextureIndex)>,
-) {
-    let cell = cursor.0.and_then(|point| grid.cell_at(point));
-    let tile = tiles.iter_mut().find(|(at, _)| Some(NavCell::from(**at)) == cell);
-    let (Some(cell), Some((_, mut texture)), Some(&button)) =
-        (cell, tile, buttons.get_pressed().next())
-    else {
-        *brush = None;
-        return;
-    };
-    let paint = if button == MouseButton::Left { WALL } else { MUD };
+    mouse: Mouse,
+    mut lab: ResMut<Lab>,
+    mut drag: Local<Option<(Brush, NavCell)>>,
+    map: Single<&TileStorage>,
+    mut textures: Query<&mut TileTextureIndex>,
+) -> Result {
+    let paints = [(MouseButton::Left, WALL), (MouseButton::Right, MUD)];
+    let paint = paints.into_iter().find(|paint| mouse.holds(paint.0)).map(|paint| paint.1);
+    *drag = drag.filter(|_| paint.is_some());
+    let Some((paint, cell)) = paint.zip(mouse.cell()) else { return Ok(()) };
+    let tile = |cell: NavCell| map.get(&cell.try_into().ok()?);
+    let erases = textures.get(tile(cell).ok_or("the map has a hole")?)?.0 == paint;
     let end = lab.ends.iter().position(|&end| end == cell);
-    match *brush.get_or_insert(
-        end.map_or(Brush::Texture(if texture.0 == paint { FLOOR } else { paint }), Brush::End),
-    ) {
+    let first = end.map_or(Brush::Texture(if erases { FLOOR } else { paint }), Brush::End);
+    let (brush, last) = drag.unwrap_or((first, cell));
+    match brush {
         Brush::End(end) => lab.ends[end] = cell,
-        Brush::Texture(index) => texture.0 = index,
+        Brush::Texture(index) => {
+            // A quick drag skips cells.
+            let [from, to] = [last, cell].map(|cell| IVec2::new(cell.x, cell.y).as_vec2());
+            let line = (0..=64).map(|step| from.lerp(to, step as f32 / 64.0).round().as_ivec2());
+            for tile in line.filter_map(|at| tile(at.into())) {
+                textures.get_mut(tile)?.0 = index;
+            }
+        }
     }
-    lab.search = None;
+    (*drag, lab.search) = (Some((brush, cell)), None);
+    Ok(())
 }
 
 fn restart(mut lab: ResMut<Lab>, mut grid: ResMut<NavGrid>) -> Result {
@@ -156,34 +164,34 @@ fn restart(mut lab: ResMut<Lab>, mut grid: ResMut<NavGrid>) -> Result {
     Ok(())
 }
 
-fn show(
-    (mut lab, mut figures): (ResMut<Lab>, ResMut<Figures>),
-    (grid, keys, cursor): (Res<NavGrid>, Res<ButtonInput<KeyCode>>, Res<Cursor>),
-    (mut tiles, mut ends): (Query<(&TilePos, &mut TileColor)>, Query<(&End, &mut Transform)>),
-    (mut commands, dots): (Commands, Query<Entity, With<Dot>>),
+fn advance(
+    mut lab: ResMut<Lab>,
+    grid: Res<NavGrid>,
+    keys: Res<ButtonInput<KeyCode>>,
+    mut dots: ResMut<Dots>,
 ) {
-    for (end, mut transform) in &mut ends {
-        transform.translation = grid.center(lab.ends[end.0]).extend(10.0);
-    }
-    let heuristic =
-        HEURISTICS[lab.heuristic].map_or("default".into(), |heuristic| format!("{heuristic:?}"));
-    let choice = format!("Heuristic {heuristic}, weight {}", lab.weight);
     let work = if lab.paused { keys.just_pressed(KeyCode::KeyS).into() } else { 9 };
-    let Some((search, outcome)) = &mut lab.search else { return };
-
-    let path = search.step(&grid, work).and_then(|answer| answer.as_ref().ok());
+    let path = lab.search.as_mut().and_then(|search| search.0.step(&grid, work)?.as_ref().ok());
     let corners: Vec<Vec2> = path.iter().flat_map(|path| path.points(&grid)).collect();
     let along = |leg: &[Vec2]| {
         let (from, to, count) = (leg[0], leg[1], (leg[0].distance(leg[1]) / 8.0) as u32);
         (0..count).map(move |step| from.lerp(to, step as f32 / count as f32))
     };
-    common::dot_path(
-        &mut commands,
-        &dots,
-        corners.windows(2).flat_map(along),
-        tailwind::YELLOW_300.into(),
-    );
+    dots.set_if_neq(Dots(corners.windows(2).flat_map(along).collect()));
+}
 
+fn show(
+    lab: Res<Lab>,
+    grid: Res<NavGrid>,
+    mouse: Mouse,
+    mut figures: ResMut<Figures>,
+    mut tiles: Query<(&TilePos, &mut TileColor)>,
+    mut ends: Query<(&End, &mut Transform)>,
+) {
+    for (end, mut transform) in &mut ends {
+        transform.translation = grid.center(lab.ends[end.0]).extend(10.0);
+    }
+    let Some((search, outcome)) = &lab.search else { return };
     let nodes: HashMap<_, _> = search.nodes(&grid).map(|node| (node.cell, node)).collect();
     for (&at, mut color) in &mut tiles {
         color.0 = match nodes.get(&NavCell::from(at)) {
@@ -192,9 +200,10 @@ fn show(
             None => Color::WHITE,
         };
     }
-    let hovered = cursor.0.and_then(|point| nodes.get(&grid.cell_at(point)?));
-    let hovered = hovered.map_or(String::new(), |node| {
+    let heuristic =
+        HEURISTICS[lab.heuristic].map_or("default".into(), |heuristic| format!("{heuristic:?}"));
+    let hovered = mouse.cell().and_then(|cell| nodes.get(&cell)).map_or(String::new(), |node| {
         format!("g {:.1}  h {:.1}  f {:.1}", node.g, node.h, node.g + node.h)
     });
-    figures.0 = format!("{outcome}   {choice}   {hovered}");
+    figures.0 = format!("{outcome}   Heuristic {heuristic}, weight {}   {hovered}", lab.weight);
 }

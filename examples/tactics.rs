@@ -5,7 +5,7 @@ mod common;
 use bevy::{color::palettes::tailwind, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::prelude::*;
-use common::{Art, Cursor, Dot, Figure, Figures};
+use common::{Art, Dots, Figure, Figures, Mouse};
 
 /// `^` mountain, `f` forest, `~` water.
 const MAP: &str = "
@@ -38,10 +38,18 @@ struct Unit {
 struct Battle {
     /// The units in the order of their turns. The first is at play.
     order: Vec<Entity>,
-    /// Whether the player has taken over the blue side.
-    manual: bool,
-    thinking: f32,
     log: Vec<String>,
+}
+
+/// What the unit at play may do. It exists until that has set off.
+#[derive(Resource)]
+struct Turn {
+    unit: Entity,
+    blue: bool,
+    range: NavRange,
+    /// Where the computer would go.
+    advice: Option<NavCell>,
+    thinking: f32,
 }
 
 fn main() -> AppExit {
@@ -52,11 +60,10 @@ fn main() -> AppExit {
     app.add_plugins(TileNavPlugin::default())
         .init_resource::<Battle>()
         .add_systems(Startup, spawn_map)
+        .add_systems(Update, spawn_units.run_if(common::has_map.and_then(run_once)))
         .add_systems(
             Update,
-            (spawn_units.run_if(common::has_map.and_then(run_once)), take_turn)
-                .chain()
-                .run_if(common::has_map),
+            (begin_turn, choose_move.run_if(resource_exists::<Turn>)).chain().after(spawn_units),
         )
         .add_observer(strike);
     common::run(app, 90, |world| {
@@ -80,7 +87,8 @@ fn spawn_map(mut commands: Commands, art: Res<Art>) {
 
 fn spawn_units(
     mut commands: Commands,
-    (art, grid): (Res<Art>, Res<NavGrid>),
+    art: Res<Art>,
+    grid: Res<NavGrid>,
     mut battle: ResMut<Battle>,
 ) {
     let kinds = [
@@ -115,85 +123,73 @@ fn spawn_units(
     }
 }
 
-fn take_turn(
-    (mut battle, mut figures): (ResMut<Battle>, ResMut<Figures>),
-    (grid, time, cursor, buttons): (
-        Res<NavGrid>,
-        Res<Time>,
-        Res<Cursor>,
-        Res<ButtonInput<MouseButton>>,
-    ),
-    units: Query<(&Unit, &Transform, &NavProfile, Has<NavPath>)>,
+fn begin_turn(
+    battle: Res<Battle>,
+    grid: Res<NavGrid>,
+    units: Query<(&Unit, &Transform, &NavProfile)>,
     mut tiles: Query<(&TilePos, &mut TileColor)>,
-    (mut commands, dots): (Commands, Query<Entity, With<Dot>>),
+    mut figures: ResMut<Figures>,
+    mut commands: Commands,
 ) -> Result {
-    let clicked = buttons.just_pressed(MouseButton::Left);
-    battle.manual |= clicked;
-    let (unit, transform, profile, walking) = units.get(battle.order[0])?;
-    let cell =
-        |transform: &Transform| grid.cell_at(transform.translation.truncate()).unwrap_or_default();
+    let Some(&entity) = battle.order.first().filter(|_| battle.is_changed()) else { return Ok(()) };
+    let (unit, transform, profile) = units.get(entity)?;
+    let cell = |at: &Transform| grid.cell_at(at.translation.truncate()).unwrap_or_default();
+    let taken: Vec<NavCell> = units.iter().map(|other| cell(other.1)).collect();
     let enemies: Vec<NavCell> =
         units.iter().filter(|other| other.0.blue != unit.blue).map(|other| cell(other.1)).collect();
-    let side = if unit.blue { "Blue" } else { "Red" };
-    figures.0 = match enemies[..] {
-        [] => format!("{side} has won"),
-        _ => format!(
-            "{side} {} to move, health {}   {}",
-            unit.name,
-            unit.health,
-            battle.log.last().map_or("", String::as_str)
-        ),
-    };
-    if walking || enemies.is_empty() {
+    let (side, news) =
+        (if unit.blue { "Blue" } else { "Red" }, battle.log.last().map_or("", String::as_str));
+    if enemies.is_empty() {
+        figures.0 = format!("{side} has won");
         return Ok(());
     }
+    figures.0 = format!("{side} {} to move, health {}   {news}", unit.name, unit.health);
 
     // Where can it go? No unit passes through another.
-    let taken: Vec<NavCell> = units.iter().map(|other| cell(other.1)).collect();
     let range = grid.range(cell(transform), unit.moves, profile, &taken)?;
+    let (lit, dim) = (Color::linear_rgb(1.7, 1.6, 1.2), Color::linear_rgb(0.7, 0.7, 0.75));
     for (&at, mut color) in &mut tiles {
-        color.0 = if range.cost(at).is_some() {
-            Color::linear_rgb(1.7, 1.6, 1.2)
-        } else {
-            Color::linear_rgb(0.7, 0.7, 0.75)
-        };
+        color.0 = if range.cost(at).is_some() { lit } else { dim };
     }
 
-    // The player points at a cell. The computer goes as far as it can toward the nearest enemy.
-    let manual = battle.manual && unit.blue;
-    let choice = if manual {
-        cursor.0.and_then(|point| grid.cell_at(point))
-    } else {
-        let attack = PathRequest::to_nearest(enemies)
-            .adjacent()
-            .or_closest()
-            .avoiding(taken)
-            .profile(profile.clone());
-        grid.find_path(cell(transform), attack)?
-            .cells()
-            .take_while(|&cell| range.cost(cell).is_some())
-            .last()
-    };
-    let preview = choice.and_then(|cell| range.path_to(cell));
-    common::dot_path(
-        &mut commands,
-        &dots,
-        preview.iter().flat_map(NavPath::cells).map(|cell| grid.center(cell)),
-        Color::WHITE,
-    );
-
-    battle.thinking += time.delta_secs();
-    if let Some(path) = preview.filter(|_| if manual { clicked } else { battle.thinking > 0.7 }) {
-        // The agent walks exactly the path that was shown.
-        commands.entity(battle.order[0]).insert(path);
-    }
+    // The computer goes as far as it can toward the nearest enemy.
+    let attack = PathRequest::to_nearest(enemies).adjacent().or_closest().avoiding(taken);
+    let path = grid.find_path(cell(transform), attack.profile(profile.clone()))?;
+    let advice = path.cells().take_while(|&cell| range.cost(cell).is_some()).last();
+    commands.insert_resource(Turn { unit: entity, blue: unit.blue, range, advice, thinking: 0.0 });
     Ok(())
+}
+
+fn choose_move(
+    mut turn: ResMut<Turn>,
+    mut taken_over: Local<bool>,
+    mouse: Mouse,
+    time: Res<Time>,
+    grid: Res<NavGrid>,
+    mut dots: ResMut<Dots>,
+    mut commands: Commands,
+) {
+    *taken_over |= mouse.clicked(MouseButton::Left);
+    turn.thinking += time.delta_secs();
+    let (choice, is_decided) = if *taken_over && turn.blue {
+        (mouse.cell(), mouse.clicked(MouseButton::Left))
+    } else {
+        (turn.advice, turn.thinking > 0.7)
+    };
+    let preview = choice.and_then(|cell| turn.range.path_to(cell));
+    dots.set_if_neq(Dots::along(preview.as_ref(), &grid));
+    if let Some(path) = preview.filter(|_| is_decided) {
+        // The agent walks exactly the path that was shown.
+        commands.entity(turn.unit).insert(path);
+        commands.remove_resource::<Turn>();
+    }
 }
 
 /// A unit that has moved strikes an enemy beside it, and then it is the next one's turn.
 fn strike(
     arrived: On<Arrived>,
-    (grid, mut battle): (Res<NavGrid>, ResMut<Battle>),
+    grid: Res<NavGrid>,
+    mut battle: ResMut<Battle>,
     mut units: Query<(Entity, &mut Unit, &Transform)>,
     mut commands: Commands,
 ) -> Result {
@@ -203,7 +199,6 @@ fn strike(
             .any(|cell| Some(cell) == grid.cell_at(at.translation.truncate()))
     };
     battle.order.rotate_left(1);
-    battle.thinking = 0.0;
     if let Some((enemy, mut unit, _)) =
         units.iter_mut().find(|(_, unit, at)| unit.blue != blue && is_beside(at))
     {

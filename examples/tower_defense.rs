@@ -2,12 +2,14 @@
 
 mod common;
 
-use bevy::{color::palettes::tailwind, prelude::*};
-use bevy_ecs_tilemap::prelude::*;
+use std::time::Duration;
+
+use bevy::{prelude::*, time::common_conditions::on_timer};
 use bevy_tilenav::prelude::*;
-use common::{Art, Cursor, Dot, Figure, Figures};
+use common::{Art, Dots, Figure, Figures, Mouse};
 
 const CREEPS: usize = 5000;
+const RELOAD: Duration = Duration::from_millis(500);
 const SIZE: IVec2 = IVec2::new(62, 31);
 const GATE: NavCell = NavCell::new(0, 15);
 const BASE: NavCell = NavCell::new(60, 15);
@@ -29,6 +31,7 @@ struct Siege {
     autopilot: bool,
     shot: usize,
     leaked: usize,
+    built: usize,
     refused: usize,
 }
 
@@ -43,10 +46,17 @@ fn main() -> AppExit {
             autopilot: true,
             shot: 0,
             leaked: 0,
+            built: 0,
             refused: 0,
         })
         .add_systems(Startup, spawn_map)
-        .add_systems(Update, (spawn_creeps, place_towers, shoot).chain().run_if(common::has_map))
+        .add_systems(Update, plant_flag.run_if(common::has_map.and_then(run_once)))
+        .add_systems(
+            Update,
+            (spawn_creeps, place_towers, shoot.run_if(on_timer(RELOAD)), count)
+                .chain()
+                .run_if(common::has_map),
+        )
         .add_observer(|arrived: On<Arrived>, mut siege: ResMut<Siege>, mut commands: Commands| {
             siege.leaked += 1;
             commands.entity(arrived.entity).despawn();
@@ -60,33 +70,29 @@ fn main() -> AppExit {
 }
 
 fn spawn_map(mut commands: Commands, art: Res<Art>) {
-    let symbol = |x: i32, y: i32| match (x, y) {
-        (20, _) if y % 10 != 5 => '#',
-        (42, _) if !(13..=17).contains(&y) => '#',
-        _ if (x - 31).pow(2) + (y - 15).pow(2) < 26 => 'm',
-        _ => '.',
-    };
-    let rows: String =
-        (0..SIZE.y).flat_map(|y| (0..SIZE.x).map(move |x| symbol(x, y)).chain(['\n'])).collect();
-    let map = art.tilemap(&mut commands, TilemapType::Square, &rows, |symbol| {
-        Some([WALL, MUD, GRASS]["#m.".find(symbol)?])
+    let map = art.tilemap_from_fn(&mut commands, SIZE, |x, y| match (x, y) {
+        (20, _) if y % 10 != 5 => WALL,
+        (42, _) if !(13..=17).contains(&y) => WALL,
+        _ if (x - 31).pow(2) + (y - 15).pow(2) < 26 => MUD,
+        _ => GRASS,
     });
     commands.entity(map).insert(NavLayer::terrain().block([WALL]).cost([MUD], 3));
-    // Only for the overlay. The creeps come to share a field by themselves.
+}
+
+fn plant_flag(mut commands: Commands, art: Res<Art>, grid: Res<NavGrid>) {
+    let place = Transform::from_translation(grid.center(BASE).extend(8.0));
+    commands.spawn((art.sprite(Figure::Flag, Color::WHITE), place.with_scale(Vec3::splat(2.0))));
+    // Arrows for the overlay. The creeps need none of this: they come to share a field anyway.
     commands.spawn(NavField::new([BASE], NavProfile::default()));
 }
 
 fn spawn_creeps(
     creeps: Query<(), With<Creep>>,
-    (art, grid): (Res<Art>, Res<NavGrid>),
+    art: Res<Art>,
+    grid: Res<NavGrid>,
     mut siege: ResMut<Siege>,
     mut commands: Commands,
 ) {
-    if creeps.is_empty() {
-        let flag =
-            Transform::from_translation(grid.center(BASE).extend(8.0)).with_scale(Vec3::splat(2.0));
-        commands.spawn((art.sprite(Figure::Flag, Color::WHITE), flag));
-    }
     let rng = &mut siege.rng;
     for _ in (creeps.count()..CREEPS).take(60) {
         let start =
@@ -104,35 +110,34 @@ fn spawn_creeps(
 }
 
 fn place_towers(
-    (buttons, cursor, time): (Res<ButtonInput<MouseButton>>, Res<Cursor>, Res<Time>),
-    (art, grid, mut siege): (Res<Art>, Res<NavGrid>, ResMut<Siege>),
-    towers: Query<(), With<Tower>>,
-    (mut commands, dots): (Commands, Query<Entity, With<Dot>>),
+    mouse: Mouse,
+    time: Res<Time>,
+    art: Res<Art>,
+    grid: Res<NavGrid>,
+    mut siege: ResMut<Siege>,
+    mut dots: ResMut<Dots>,
+    mut commands: Commands,
 ) -> Result {
-    let clicked = buttons.just_pressed(MouseButton::Left);
+    let clicked = mouse.clicked(MouseButton::Left);
     siege.autopilot &= !clicked;
     // Until the first click, four towers a second go up on the creeps' route.
     let due = siege.autopilot
-        && ((towers.count() + siege.refused) as f32) < time.elapsed_secs().min(30.0) * 4.0;
+        && ((siege.built + siege.refused) as f32) < time.elapsed_secs().min(30.0) * 4.0;
     let site = if due {
         siege.rng.choice(grid.find_path(GATE, BASE)?.cells().collect::<Vec<_>>())
     } else {
-        cursor.0.and_then(|point| grid.cell_at(point))
+        mouse.cell()
     };
 
     let route = grid.find_path(GATE, PathRequest::to(BASE).avoiding(site));
-    common::dot_path(
-        &mut commands,
-        &dots,
-        route.iter().flat_map(NavPath::cells).map(|cell| grid.center(cell)),
-        tailwind::YELLOW_200.into(),
-    );
+    dots.set_if_neq(Dots::along(route.as_ref().ok(), &grid));
 
     if let Some(site) = site.filter(|&site| (due || clicked) && grid.is_open(site)) {
         // The creeps' own column stays open, so that all of them can reach the gate.
         if site.x == GATE.x || grid.would_block([site], GATE, BASE) {
             siege.refused += 1;
         } else {
+            siege.built += 1;
             let place = Transform::from_translation(grid.center(site).extend(7.0));
             commands.spawn((
                 Tower,
@@ -145,30 +150,17 @@ fn place_towers(
     Ok(())
 }
 
-/// Twice a second each tower shoots the creep in range that is nearest to the base.
+/// Each tower shoots the creep in range that is nearest to the base.
 fn shoot(
-    (towers, creeps): (
-        Query<&Transform, With<Tower>>,
-        Query<(Entity, &Transform, &NavPath), With<Creep>>,
-    ),
-    (time, mut volleys): (Res<Time>, Local<f32>),
-    (mut siege, mut figures): (ResMut<Siege>, ResMut<Figures>),
+    towers: Query<&Transform, With<Tower>>,
+    creeps: Query<(Entity, &Transform, Option<&NavPath>), With<Creep>>,
+    mut siege: ResMut<Siege>,
     mut commands: Commands,
 ) {
-    let Siege { shot, leaked, refused, .. } = *siege;
-    figures.0 = format!(
-        "{} creeps   {} towers, {refused} refused   {shot} shot   {leaked} reached the base",
-        creeps.count(),
-        towers.count()
-    );
-    if time.elapsed_secs() < *volleys / 2.0 {
-        return;
-    }
-    *volleys += 1.0;
-    let mut targets: Vec<_> = creeps
-        .iter()
-        .map(|(creep, at, path)| (path.remaining_cost(), at.translation, creep))
-        .collect();
+    // One that is walled in has no path.
+    let left = |path: Option<&NavPath>| path.map_or(f32::MAX, NavPath::remaining_cost);
+    let mut targets: Vec<_> =
+        creeps.iter().map(|(creep, at, path)| (left(path), at.translation, creep)).collect();
     targets.sort_by(|a, b| a.0.total_cmp(&b.0));
     for tower in &towers {
         if let Some(first) =
@@ -178,4 +170,11 @@ fn shoot(
             siege.shot += 1;
         }
     }
+}
+
+fn count(creeps: Query<(), With<Creep>>, siege: Res<Siege>, mut figures: ResMut<Figures>) {
+    let (creeps, Siege { shot, leaked, built, refused, .. }) = (creeps.count(), &*siege);
+    figures.0 = format!(
+        "{creeps} creeps   {built} towers, {refused} refused   {shot} shot   {leaked} reached the base"
+    );
 }

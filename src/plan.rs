@@ -1,6 +1,7 @@
 //! Answers requests within a frame's budget, and keeps standing orders true.
 
 mod answer;
+mod asker;
 mod ends;
 mod follow;
 mod intake;
@@ -10,6 +11,7 @@ mod planner;
 mod queue;
 mod shared;
 mod status;
+mod task;
 mod watch;
 
 use bevy::{

@@ -7,7 +7,7 @@ use bevy::{
 
 use crate::{
     Moves, NavAgent, NavFloor, NavGrid, NavLayer, NavLink, NavObstacle, NavPath, NavProfile,
-    NavSeparation, NavSolid, NavStatus, NavTile, PathRequest, agent, plan, sync,
+    NavSeparation, NavSolid, NavStatus, NavTile, PathRequest, agent, grid::Stamp, plan, sync,
 };
 
 /// Keeps the [`NavGrid`] in step with the tilemaps, answers each [`PathRequest`], and moves each
@@ -39,7 +39,7 @@ impl TileNavPlugin {
         Self { schedule: schedule.intern(), moves: None }
     }
 
-    /// Sets the grid's [moves](NavGrid::set_moves).
+    /// Sets the [moves](NavGrid::set_moves) of the grid, and of any that the game puts in its place.
     #[must_use]
     pub fn with_moves(self, moves: Moves) -> Self {
         Self { moves: Some(moves), ..self }
@@ -107,28 +107,50 @@ impl Plugin for TileNavPlugin {
             app.world_mut().resource_mut::<NavGrid>().set_moves(moves);
         }
         let stages = [
-            (NavSystems::Sync, (agent::rejoin, sync::build(app)).chain()),
+            (
+                NavSystems::Sync,
+                (
+                    agent::rejoin,
+                    impose(self.moves, app.world().resource::<NavGrid>().identity),
+                    sync::build(app),
+                )
+                    .chain(),
+            ),
             (NavSystems::Plan, plan::build(app)),
             (NavSystems::Move, agent::build(app)),
         ];
         for (set, systems) in stages {
             // A stage is a chain of small systems. Handing each to a thread of the pool costs
             // more than most of them do, and would leave the main thread out of the searches.
-            let mut stage = Schedule::new(Stage(set));
+            let mut stage = Schedule::new(Inner(set));
             stage.set_executor(SingleThreadedExecutor::new()).add_systems(systems);
-            let run = move |world: &mut World| world.run_schedule(Stage(set));
+            let run = move |world: &mut World| world.run_schedule(Inner(set));
             // A system that takes the whole world would be reported against every other.
             app.add_schedule(stage)
                 .add_systems(self.schedule, run.in_set(set).ambiguous_with_all());
         }
         let sets = (NavSystems::Sync, NavSystems::Plan, NavSystems::Move).chain();
+        let halt = agent::halt.after(NavSystems::Move).before(TransformSystems::Propagate);
         app.configure_sets(self.schedule, sets.before(TransformSystems::Propagate))
+            .add_systems(self.schedule, halt.ambiguous_with_all())
             .insert_resource(RunsIn(self.schedule));
     }
 }
 
+/// A system that gives `moves` to each grid that replaces the last.
+fn impose(moves: Option<Moves>, mut last: Stamp) -> impl FnMut(ResMut<NavGrid>) {
+    move |mut grid| {
+        if let Some(moves) = moves
+            && core::mem::replace(&mut last, grid.identity) != grid.identity
+        {
+            grid.set_moves(moves);
+        }
+    }
+}
+
+/// The schedule that holds the systems of one stage.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-struct Stage(NavSystems);
+struct Inner(NavSystems);
 
 /// The schedule that the plugin was given.
 #[derive(Resource)]

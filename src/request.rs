@@ -234,6 +234,15 @@ impl PathRequest {
 }
 
 impl PathRequest {
+    /// The profile that counts for an entity: its request's, or else its own.
+    #[inline]
+    pub(crate) fn unit<'a>(
+        request: Option<&'a Self>,
+        own: Option<&'a NavProfile>,
+    ) -> Option<&'a NavProfile> {
+        request.and_then(|request| request.profile.as_ref()).or(own)
+    }
+
     /// Whether this asks for the same as `old`, where points may differ if they are in one cell.
     pub(crate) fn repeats(&self, mut old: Self, same_cell: impl Fn(Vec2, Vec2) -> bool) -> bool {
         for places in old.goals.iter_mut().zip(&self.goals) {

@@ -18,7 +18,7 @@ use bevy::{
 pub use self::{layer::NavLayer, link::NavLink, obstacle::NavObstacle, position::NavFloor};
 pub(crate) use self::{
     mirror::Mirror,
-    position::{Positions, flat, world_transform},
+    position::{Positions, PositionsMut},
 };
 
 /// Adds what the stage needs, and returns its systems.

@@ -1,10 +1,13 @@
-//! What the game examples share: arguments, the window, art, the cursor and screenshots.
-#![allow(dead_code, reason = "each example uses a part")]
+//! What the game examples share: arguments, the window, art, the mouse and screenshots.
+#![allow(dead_code, unused_imports, reason = "each example uses a part")]
+
+mod art;
+mod screen;
 
 use std::{env, path::PathBuf, time::Duration};
 
 use bevy::{
-    camera::ScalingMode,
+    input::InputSystems,
     prelude::*,
     render::view::screenshot::{Screenshot, ScreenshotCaptured, save_to_disk},
     time::TimeUpdateStrategy,
@@ -12,6 +15,11 @@ use bevy::{
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::prelude::*;
 use clap::Parser;
+
+pub use self::{
+    art::{Art, Figure, symbols},
+    screen::{Dots, Figures, Mouse},
+};
 
 /// The step of the clock with no window, and for a screenshot.
 const TICK: Duration = Duration::from_millis(50);
@@ -29,104 +37,6 @@ pub struct Args {
     overlay: bool,
 }
 
-/// The sprites of `assets/sprites.png`.
-#[derive(Clone, Copy)]
-pub enum Figure {
-    Hero,
-    Ghost,
-    Soldier,
-    Horse,
-    Boat,
-    Bird,
-    Tower,
-    Crate,
-    Flag,
-    Creep,
-}
-
-/// Loads pictures, unless there is no window to show them in.
-#[derive(Resource)]
-pub struct Art(Option<AssetServer>);
-
-impl Art {
-    fn load(&self, file: &'static str) -> Handle<Image> {
-        self.0.as_ref().map(|assets| assets.load(file)).unwrap_or_default()
-    }
-
-    pub fn sprite(&self, figure: Figure, color: Color) -> Sprite {
-        let left = 16.0 * f32::from(figure as u8);
-        Sprite {
-            image: self.load("sprites.png"),
-            rect: Some(Rect::new(left, 0.0, left + 16.0, 16.0)),
-            color,
-            ..default()
-        }
-    }
-
-    /// Spawns a centred tilemap from rows of symbols, top first. `texture` gives each one's index.
-    pub fn tilemap(
-        &self,
-        commands: &mut Commands,
-        map_type: TilemapType,
-        rows: &str,
-        texture: impl Fn(char) -> Option<u32>,
-    ) -> Entity {
-        let (file, sprite, pitch) = match map_type {
-            TilemapType::Square => ("tiles.png", Vec2::splat(16.0), Vec2::splat(16.0)),
-            TilemapType::Hexagon(_) => ("hex.png", Vec2::new(32.0, 36.0), Vec2::new(32.0, 36.0)),
-            TilemapType::Isometric(_) => ("iso.png", Vec2::splat(32.0), Vec2::new(32.0, 16.0)),
-        };
-        let size = TilemapSize::from(
-            symbols(rows).fold(UVec2::ZERO, |size, (at, _)| size.max(UVec2::from(at) + 1)),
-        );
-        let (map, mut storage) = (commands.spawn_empty().id(), TileStorage::empty(size));
-        for (position, index) in
-            symbols(rows).filter_map(|(at, symbol)| Some((at, texture(symbol)?)))
-        {
-            let tile = TileBundle {
-                position,
-                texture_index: TileTextureIndex(index),
-                tilemap_id: TilemapId(map),
-                ..default()
-            };
-            storage.set(&position, commands.spawn(tile).id());
-        }
-        // Isometric tiles overlap, so each row of the lattice is drawn by itself, back to front.
-        let y_sort = matches!(map_type, TilemapType::Isometric(_));
-        commands.entity(map).insert(TilemapBundle {
-            size,
-            storage,
-            map_type,
-            grid_size: pitch.into(),
-            tile_size: sprite.into(),
-            texture: TilemapTexture::Single(self.load(file)),
-            anchor: TilemapAnchor::Center,
-            render_settings: TilemapRenderSettings {
-                render_chunk_size: UVec2::splat(if y_sort { 1 } else { 64 }),
-                y_sort,
-            },
-            ..default()
-        });
-        map
-    }
-}
-
-/// Each symbol of a map in text, with its position.
-pub fn symbols(rows: &str) -> impl Iterator<Item = (TilePos, char)> {
-    let rows = (0..).zip(rows.split_whitespace().rev());
-    rows.flat_map(|(y, row)| {
-        (0..).zip(row.chars()).map(move |(x, symbol)| (TilePos { x, y }, symbol))
-    })
-}
-
-/// The world point under the mouse.
-#[derive(Resource, Default)]
-pub struct Cursor(pub Option<Vec2>);
-
-/// The line of live figures.
-#[derive(Resource, Default)]
-pub struct Figures(pub String);
-
 /// An app with a window that shows `view` world units, or with none if that is asked for or
 /// there is no display. The example adds `TileNavPlugin` itself.
 pub fn app(help: &'static str, view: Vec2) -> App {
@@ -139,7 +49,10 @@ pub fn app(help: &'static str, view: Vec2) -> App {
     }
     args.headless |= no_display;
     let mut app = App::new();
-    app.init_resource::<Cursor>().init_resource::<Figures>().insert_resource(args.clone());
+    app.init_resource::<screen::Cursor>()
+        .init_resource::<Dots>()
+        .init_resource::<Figures>()
+        .insert_resource(args.clone());
     if args.headless || args.screenshot.is_some() {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(TICK));
     }
@@ -156,8 +69,9 @@ pub fn app(help: &'static str, view: Vec2) -> App {
     app.insert_resource(Art(Some(assets)))
         .insert_resource(ClearColor(Color::srgb_u8(20, 18, 28)))
         .insert_resource(NavDebug { enabled: args.overlay, ..default() })
-        .add_systems(Startup, move |commands: Commands| spawn_screen(commands, help, view))
-        .add_systems(Update, (read_input, show_figures, take_screenshot));
+        .add_systems(Startup, move |commands: Commands| screen::spawn(commands, help, view))
+        .add_systems(PreUpdate, screen::read_input.after(InputSystems))
+        .add_systems(Update, (screen::show_figures, screen::show_dots, take_screenshot));
     app
 }
 
@@ -178,50 +92,6 @@ pub fn has_map(grid: Res<NavGrid>) -> bool {
     !grid.is_empty()
 }
 
-#[derive(Component)]
-struct FiguresLine;
-
-fn spawn_screen(mut commands: Commands, help: &str, view: Vec2) {
-    let scaling_mode = ScalingMode::AutoMin { min_width: view.x, min_height: view.y };
-    commands.spawn((
-        Camera2d,
-        Msaa::Off,
-        Projection::from(OrthographicProjection {
-            scaling_mode,
-            ..OrthographicProjection::default_2d()
-        }),
-    ));
-    let font = TextFont { font_size: FontSize::Px(16.0), ..default() };
-    let line = Node { position_type: PositionType::Absolute, left: px(16), ..default() };
-    commands.spawn((
-        Text::default(),
-        font.clone(),
-        Node { top: px(10), ..line.clone() },
-        FiguresLine,
-    ));
-    let help = Text::new(format!("{help}   Tab: overlay"));
-    commands.spawn((
-        help,
-        font,
-        TextColor(Color::srgb(0.65, 0.66, 0.75)),
-        Node { bottom: px(10), ..line },
-    ));
-}
-
-fn read_input(
-    (window, camera): (Single<&Window>, Single<(&Camera, &GlobalTransform)>),
-    (keys, args): (Res<ButtonInput<KeyCode>>, Res<Args>),
-    (mut cursor, mut debug): (ResMut<Cursor>, ResMut<NavDebug>),
-) {
-    let on_screen = window.cursor_position().filter(|_| args.screenshot.is_none());
-    cursor.0 = on_screen.and_then(|at| camera.0.viewport_to_world_2d(camera.1, at).ok());
-    debug.enabled ^= keys.just_pressed(KeyCode::Tab);
-}
-
-fn show_figures(figures: Res<Figures>, mut line: Single<&mut Text, With<FiguresLine>>) {
-    line.0.clone_from(&figures.0);
-}
-
 fn take_screenshot(args: Res<Args>, mut frame: Local<u32>, mut commands: Commands) {
     *frame += 1;
     if let Some(file) = args.screenshot.clone().filter(|_| *frame == 100) {
@@ -232,25 +102,3 @@ fn take_screenshot(args: Res<Args>, mut frame: Local<u32>, mut commands: Command
         );
     }
 }
-
-/// Draws what is left of `path` as a line of dots, on the entities that `Dot` marks.
-pub fn dot_path(
-    commands: &mut Commands,
-    dots: &Query<Entity, With<Dot>>,
-    points: impl Iterator<Item = Vec2>,
-    color: Color,
-) {
-    for dot in dots {
-        commands.entity(dot).despawn();
-    }
-    for point in points {
-        commands.spawn((
-            Dot,
-            Sprite::from_color(color, Vec2::splat(4.0)),
-            Transform::from_translation(point.extend(9.0)),
-        ));
-    }
-}
-
-#[derive(Component)]
-pub struct Dot;

@@ -2,10 +2,12 @@
 
 use bevy::prelude::*;
 
-use crate::grid::NavCell;
+use crate::{
+    NavCell, NavFloor, NavPath, NavStatus, PathError, PathFailed, PathRequest, plan::Order,
+};
 
-/// An agent reached the end of its path. Unless it is a chase, its request is gone by now, so an
-/// observer can insert the next.
+/// An agent reached the end of its path. Unless it is a chase or is being inserted over and over,
+/// its request is gone by now, so an observer can insert the next.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Arrived {
@@ -40,4 +42,40 @@ pub struct Waiting {
     pub from: NavCell,
     /// The door, or the far end of the link.
     pub to: NavCell,
+}
+
+/// What an agent has to tell. Observers may change anything, so it waits for a round's end.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum News {
+    Entered(CellEntered),
+    Waits(Waiting),
+    /// With whether that ends its order.
+    Arrived(Arrived, bool),
+    Crowded(Entity),
+    Floor(Entity, i32),
+}
+
+pub(super) fn tell(world: &mut World, news: News) {
+    let (News::Entered(CellEntered { entity, .. })
+    | News::Waits(Waiting { entity, .. })
+    | News::Arrived(Arrived { entity, .. }, _)
+    | News::Crowded(entity)
+    | News::Floor(entity, _)) = news;
+    let Ok(mut agent) = world.get_entity_mut(entity) else { return };
+    match news {
+        News::Entered(event) => world.trigger(event),
+        News::Waits(event) => world.trigger(event),
+        News::Crowded(_) => world.trigger(PathFailed { entity, error: PathError::Crowded }),
+        News::Floor(_, floor) => _ = agent.insert(NavFloor(floor)),
+        // An earlier observer may have given it another order.
+        News::Arrived(..) if agent.get::<NavStatus>() != Some(&NavStatus::Arrived) => {}
+        News::Arrived(event, ends_order) => {
+            if ends_order {
+                agent.remove::<(PathRequest, Order, NavPath)>();
+            } else {
+                agent.remove::<NavPath>();
+            }
+            world.trigger(event);
+        }
+    }
 }

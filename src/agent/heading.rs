@@ -1,5 +1,7 @@
 //! Where an agent goes next, as a pure function of where it is and of its path.
 
+use core::f32::consts::FRAC_1_SQRT_2;
+
 use bevy::math::Vec2;
 
 use crate::{
@@ -69,7 +71,10 @@ pub(super) fn waypoint(
         return (if next == ends[1] { next.at.as_vec2() } else { on_line(level) }, next);
     }
     // The line is the only ground known to be clear, so it joins that, never backwards.
-    (on_line((along(offset) + lead).max(along(Vec2::ZERO) + 0.25)), at)
+    let (middle, is_diagonal) = (along(Vec2::ZERO), lattice.is_aligned(ends[1].at - ends[0].at));
+    let join = (along(offset) + lead).max(middle + 0.25);
+    // A diagonal may pass between walls, so it joins that before the corner.
+    (on_line(if is_diagonal { join.min(middle + FRAC_1_SQRT_2) } else { join }), at)
 }
 
 /// Whether the centre of `next` can be seen from anywhere in `at` for as long as the step is

@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::walk::Trail;
+use super::Trail;
+use crate::{NavCell, NavGrid};
 
 /// Walks its entity along the path of its [`PathRequest`](crate::PathRequest), by moving its
 /// `Transform` in x and y.
@@ -145,6 +146,11 @@ impl NavAgent {
 
     pub(crate) fn wake(&mut self) {
         self.stride.gait = Gait::Alert;
+    }
+
+    /// Whether it must wait at a door before it steps from one cell to the other.
+    pub(super) fn meets_door(&self, grid: &NavGrid, from: NavCell, to: NavCell) -> bool {
+        self.door.is_some_and(|kind| grid.tile(to).kind == kind && grid.tile(from).kind != kind)
     }
 
     /// Whether it must stop to think on every cell.

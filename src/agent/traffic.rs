@@ -12,12 +12,14 @@ use smallvec::SmallVec;
 
 pub(super) use self::local::route;
 use super::{
+    Mover,
+    events::News,
+    rounds::Rounds,
     solid::{Body, Occupancy, Wish, swept},
-    walk::{Mover, News, Rounds},
 };
 use crate::{
     NavGrid, NavStatus, PathError,
-    grid::{Graph, STEPS, Site, directions},
+    grid::{Graph, Site},
 };
 
 /// The seconds of refusal after which an agent says that it is stuck.
@@ -113,6 +115,18 @@ impl<'a> Traffic<'a, '_, '_> {
         })
     }
 
+    /// Whether a solid may take a step that its path does not call for: not onto a door that it
+    /// would have to wait at, nor onto a cell that its request avoids.
+    fn may_stray(&self, entity: Entity, graph: &Graph, from: Site, to: Site) -> bool {
+        self.movers.get(entity).is_ok_and(|mover| {
+            let avoided = mover.order.map_or(&[][..], |order| &order.0.options.avoid);
+            let [near, far] = [from, to].map(|site| graph.tiling.cell(site));
+            let is_avoided = |site| avoided.contains(&graph.tiling.cell(site));
+            !mover.agent.meets_door(self.grid, near, far)
+                && (avoided.is_empty() || !swept(graph, to, to).any(is_avoided))
+        })
+    }
+
     /// The next `count` cells that a solid means to enter.
     fn way_ahead(&self, entity: Entity, count: usize) -> Vec<Site> {
         let Ok(mover) = self.movers.get(entity) else { return Vec::new() };
@@ -178,13 +192,12 @@ impl<'a> Traffic<'a, '_, '_> {
             traffic.occupancy.blockers(entity, graph, at, to).next().is_none()
         };
         let mut to = next;
-        if !is_free(self, next) && swept(graph, at, next).count() > graph.footprint.len() {
+        let may_stray = |traffic: &Self, side: Site| traffic.may_stray(entity, graph, at, side);
+        if let Some(sides) = graph.flanks(at, next).filter(|_| !is_free(self, next)) {
             // A diagonal needs room beside it. Two straight steps need less.
-            let step = next.at - at.at;
-            let sides = [step.with_x(0), step.with_y(0)].map(|side| at.offset(side));
-            let legal = sides
-                .into_iter()
-                .filter(|&side| graph.allows(at, side) && graph.allows(side, next));
+            let legal = sides.into_iter().filter(|&side| {
+                graph.allows(at, side) && graph.allows(side, next) && may_stray(self, side)
+            });
             to = legal.min_by_key(|&side| !is_free(self, side)).unwrap_or(next);
         }
         self.change(entity, |body| body.verdict = (round, Verdict::Refused));
@@ -204,8 +217,9 @@ impl<'a> Traffic<'a, '_, '_> {
                 .filter(|ahead| ahead.floor == at.floor)
                 .unwrap_or(next);
             let distance = |site: Site| graph.lattice.dot(ahead.at - site.at, ahead.at - site.at);
-            let nearer = neighbours(graph, at)
-                .filter(|&side| distance(side) < distance(at) && is_free(self, side));
+            let nearer = graph.sides(at).filter(|&side| {
+                distance(side) < distance(at) && is_free(self, side) && may_stray(self, side)
+            });
             if let Some(side) = nearer.min_by_key(|&side| distance(side)) {
                 verdict = self.take(entity, (graph, at), side, 0);
             } else if untried.is_some_and(|other| self.let_out(entity, at, other)) {
@@ -264,7 +278,8 @@ impl<'a> Traffic<'a, '_, '_> {
             .chain([to])
             .flat_map(|site| swept(its_graph, site, site))
             .collect();
-        let mut choices: SmallVec<[Site; 8]> = neighbours(graph, at).collect();
+        let mut choices: SmallVec<[Site; 8]> =
+            graph.sides(at).filter(|&side| self.may_stray(entity, graph, at, side)).collect();
         choices.sort_by_cached_key(|&site| {
             let in_lane = swept(graph, site, site).filter(|cell| lane.contains(cell)).count();
             let is_held = self.occupancy.blockers(entity, graph, at, site).next().is_some();
@@ -298,10 +313,4 @@ impl<'a> Traffic<'a, '_, '_> {
         }
         Verdict::Refused
     }
-}
-
-/// The sites one legal step away across an edge.
-pub(super) fn neighbours(graph: &Graph, at: Site) -> impl Iterator<Item = Site> + use<> {
-    let moves = graph.open_node(at).map_or(0, |node| graph.moves[node as usize]);
-    directions(moves & graph.lattice.edges()).map(move |dir| at.offset(STEPS[dir]))
 }

@@ -1,6 +1,6 @@
 //! The address of a cell.
 
-use core::fmt;
+use core::{fmt, num::TryFromIntError};
 
 use bevy::{math::IVec2, reflect::Reflect};
 use bevy_ecs_tilemap::tiles::TilePos;
@@ -54,6 +54,17 @@ impl From<TilePos> for NavCell {
     fn from(tile: TilePos) -> Self {
         let signed = |value: u32| i32::try_from(value).unwrap_or(i32::MAX);
         Self::new(signed(tile.x), signed(tile.y))
+    }
+}
+
+/// The tile of a single tilemap, for [`TileStorage::checked_get`]. A negative cell has none.
+///
+/// [`TileStorage::checked_get`]: bevy_ecs_tilemap::tiles::TileStorage::checked_get
+impl TryFrom<NavCell> for TilePos {
+    type Error = TryFromIntError;
+
+    fn try_from(cell: NavCell) -> Result<Self, TryFromIntError> {
+        Ok(Self::new(cell.x.try_into()?, cell.y.try_into()?))
     }
 }
 

@@ -101,6 +101,24 @@ impl Graph {
             .is_some_and(|(node, dir)| self.moves[node as usize] >> dir & 1 == 1)
     }
 
+    /// The sites one legal step from `at` across an edge.
+    pub(crate) fn sides(&self, at: Site) -> impl Iterator<Item = Site> + use<> {
+        let moves = self.open_node(at).map_or(0, |node| self.moves[node as usize]);
+        directions(moves & self.lattice.edges()).map(move |dir| at.offset(STEPS[dir]))
+    }
+
+    /// Whether `to` is one of the [`sides`](Self::sides) of `from`.
+    pub(crate) fn crosses_edge(&self, from: Site, to: Site) -> bool {
+        self.sides(from).any(|side| side == to)
+    }
+
+    /// The two sites that the move between two others brushes, if it is a diagonal.
+    pub(crate) fn flanks(&self, from: Site, to: Site) -> Option<[Site; 2]> {
+        let step = to.at - from.at;
+        (self.lattice != Lattice::Hex && step.abs() == IVec2::ONE && from.floor == to.floor)
+            .then(|| [step.with_x(0), step.with_y(0)].map(|side| from.offset(side)))
+    }
+
     /// Whether a link leads from `from` to `to`, which is open.
     pub(crate) fn is_linked(&self, from: Site, to: Site) -> bool {
         self.leg_cost(from, to, true, 0.0).is_some()

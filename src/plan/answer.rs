@@ -1,13 +1,13 @@
-//! Turns an order into a task, and a task's answer into components and events.
+//! Turns a task's answer into components and events.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::prelude::*;
 
 use super::{
-    NavStatus, Order, PathFailed, PathFound, Queue, Reason, ends::Ends, intake::Inbox, lane::Task,
-    order::Stage, queue::Ticket,
+    NavStatus, Order, PathFailed, PathFound, Queue, Reason, asker::AskerItem, ends::Ends,
+    intake::Inbox, queue::Ticket, task::Task,
 };
 use crate::{
-    NavAgent, NavGrid, NavPath, NavPlace, NavProfile, PathError, PathRequest,
+    NavPath, PathError,
     grid::{Bounds, Graph, Site},
     search::{Turn, push_turn},
     tables::View,
@@ -16,21 +16,6 @@ use crate::{
 /// An answer rests one tick for each this much work that it took, up to `LONGEST_REST`.
 const WORK_PER_REST: u64 = 256;
 const LONGEST_REST: u64 = 30;
-
-/// An entity with a request.
-#[derive(QueryData)]
-#[query_data(mutable)]
-pub(crate) struct Asker {
-    pub entity: Entity,
-    pub request: &'static PathRequest,
-    pub order: &'static mut Order,
-    pub status: &'static mut NavStatus,
-    pub path: Option<&'static mut NavPath>,
-    pub agent: Option<&'static mut NavAgent>,
-    own_profile: Option<&'static NavProfile>,
-}
-
-pub(crate) type Orders<'w, 's> = Query<'w, 's, Asker>;
 
 /// What must wait for the whole world: new and lost paths, and then the events.
 #[derive(Default)]
@@ -76,93 +61,7 @@ pub(super) fn bounds(path: &NavPath) -> Bounds {
 }
 
 impl AskerItem<'_, '_> {
-    pub(super) fn profile(&self) -> Option<&NavProfile> {
-        self.request.profile.as_ref().or(self.own_profile)
-    }
-
-    /// Makes its agent look at its path again before it moves.
-    pub(super) fn wake(&mut self) {
-        if let Some(agent) = &mut self.agent {
-            agent.bypass_change_detection().wake();
-        }
-    }
-
-    /// Sets the status, and with it what is watched from now on.
-    pub(super) fn set_status(&mut self, status: NavStatus, ends: &Ends, queue: &mut Queue) {
-        self.status.set_if_neq(status);
-        let (request, order) = (self.request, &mut *self.order);
-        order.stage = Stage::Answered;
-        order.standing = self.agent.is_some() || request.keep_updated;
-        if order.standing {
-            let is_loose = |place: &NavPlace| matches!(place, NavPlace::Entity(_));
-            let start_may_move = status != NavStatus::Ready
-                || (self.agent.is_none() && request.start.as_ref().is_none_or(is_loose));
-            order.chases = ends.is_chase(request);
-            order.follows = start_may_move || request.goals.iter().any(is_loose);
-            queue.followers |= order.follows;
-        }
-    }
-
-    /// The search that its order needs, unless it needs none or fails at once.
-    pub(super) fn task<'a>(
-        &mut self,
-        ticket: Ticket,
-        grid: &'a NavGrid,
-        ends: &Ends,
-        queue: &mut Queue,
-        deliveries: &mut Deliveries,
-    ) -> Option<(Task, &'a View)> {
-        let found =
-            grid.view_of(self.profile()).and_then(|view| Ok((view, ends.of(grid, view, self)?)));
-        let (view, (mut start, aim)) = match found {
-            Ok(found) => found,
-            Err(error) => {
-                self.order.aim = default();
-                self.fail(error, ends, queue, deliveries);
-                return None;
-            }
-        };
-        let order = &mut *self.order;
-        if order.reason == Reason::Repeated {
-            if (order.start, &order.aim, order.stamp) == (start, &aim, view.journal.now()) {
-                order.stage = Stage::Answered;
-                return None;
-            }
-            order.announced = false;
-        }
-        order.stage = Stage::Queued;
-        // A chaser that is crossing to a cell plans from there, so that it does not dither
-        // between equal routes as its target moves.
-        let ahead =
-            self.path.as_ref().filter(|_| order.reason == Reason::Moved && self.agent.is_some());
-        let ahead = ahead
-            .and_then(|path| step_ahead(&view.graph, path, start))
-            .filter(|_| aim.reached(&view.graph, start).is_none());
-        let behind = ahead.map(|ahead| core::mem::replace(&mut start, ahead));
-        let walked =
-            self.path.as_ref().filter(|path| order.reason == Reason::Hopeful && !path.partial);
-        let to_beat = walked.and_then(|path| cost_from(&view.graph, path, start));
-        let kept = order.kept.take();
-        let (profile, options) = (self.profile().cloned(), self.request.options.clone());
-        let task = Task {
-            ticket,
-            profile,
-            start,
-            behind,
-            to_beat,
-            aim,
-            options,
-            kept,
-            field: None,
-            work: 0,
-            expanded: 0,
-            restarts: 0,
-            answer: None,
-        };
-        Some((task, view))
-    }
-
-    fn fail(
+    pub(super) fn fail(
         &mut self,
         error: PathError,
         ends: &Ends,
@@ -205,6 +104,7 @@ impl AskerItem<'_, '_> {
             None => return,
         };
         order.cost = path.last().cost;
+        order.floor = order.floor.or(self.agent.is_some().then_some(task.start.floor));
         if *self.status == NavStatus::Arrived
             && path.turns.len() == 1
             && path.partial == order.fell_short
@@ -234,18 +134,6 @@ impl AskerItem<'_, '_> {
             None => deliveries.paths.push((self.entity, path)),
         }
     }
-}
-
-/// The cell after `site` on the leg that an agent is walking, if that move is still legal.
-fn step_ahead(graph: &Graph, path: &NavPath, site: Site) -> Option<Site> {
-    let next = path.step_from(path.find_leg(site)?, site)?;
-    graph.allows(site, next).then_some(next)
-}
-
-/// The cost of what is left of `path` from `site`, if that is on it.
-fn cost_from(graph: &Graph, path: &NavPath, site: Site) -> Option<u64> {
-    let turn = path.turns.get(path.find_leg(site)?)?;
-    Some(graph.leg_cost(site, turn.site, turn.link, 0.0)? + path.last().cost - turn.cost)
 }
 
 /// Makes `path` begin on `behind`, the cell before its start, unless it turns back through there.

@@ -3,7 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_ecs_tilemap::{map::TilemapId, tiles::TilePos};
 
-use super::answer::AskerItem;
+use super::asker::AskerItem;
 use crate::{
     NavGrid, NavObstacle, NavPlace, NavProfile, NavSolid, PathError, PathRequest,
     agent::footing,
@@ -106,7 +106,7 @@ impl Ends<'_, '_> {
             size: view.graph.size,
             locate: |entity| self.locate(entity),
         };
-        let mut aim = resolver.aim(request, floor)?;
+        let mut aim = resolver.aim(request, asker.order.floor.unwrap_or(floor))?;
         // No one can stand where a solid or an obstacle is, so going to one means going next to it.
         let takes_room = |place: &NavPlace| match place {
             &NavPlace::Entity(entity) => {

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{NavStatus, Order, Queue, Reason, answer::Orders, ends::Ends, order::Stage};
+use super::{NavStatus, Order, Queue, Reason, asker::Orders, ends::Ends, order::Stage};
 use crate::{NavGrid, PathError, PathRequest};
 
 /// A chaser plans again at once when its target has strayed by this share of the way that is
@@ -31,7 +31,7 @@ pub(super) fn follow_ends(
             continue;
         }
         let period = asker.request.goals.len() as u64 / GOALS_PER_TICK + 1;
-        let due = (queue.tick + asker.order.ticket).is_multiple_of(period);
+        let due = queue.is_turn_of(&asker.order, period);
         if !due || matches!(asker.order.stage, Stage::Queued | Stage::Suspended) {
             continue;
         }

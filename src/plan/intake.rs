@@ -1,21 +1,16 @@
 //! Takes in new, repeated and withdrawn requests, and paths that the game hands to agents.
 
-use bevy::{ecs::entity::EntityIndexSet, prelude::*};
+use bevy::{ecs::entity::EntityIndexMap, prelude::*};
 
-use super::{
-    NavStatus, Order, Queue, Reason,
-    answer::{self, Orders},
-    ends::Ends,
-    order::Stage,
-};
+use super::{NavStatus, Order, Queue, Reason, answer, asker::Orders, ends::Ends, order::Stage};
 use crate::{NavAgent, NavGrid, NavPath, NavProfile, PathRequest, grid::Stamp};
 
 #[derive(Resource, Default)]
 pub(super) struct Inbox {
     /// The request that is being replaced.
     discarded: Option<(Entity, PathRequest)>,
-    /// Agents that the game has given a path.
-    handed: EntityIndexSet,
+    /// Agents that the game has given a path, and whether a new request came after it.
+    handed: EntityIndexMap<bool>,
     /// Whether the paths being inserted are the plugin's own.
     pub delivering: bool,
 }
@@ -46,7 +41,7 @@ pub(super) fn take_request(
     let Ok((request, mut order, mut status, has_path, profile)) = orders.get_mut(entity) else {
         return;
     };
-    let size = request.profile.as_ref().or(profile).map_or(1, NavProfile::width);
+    let size = PathRequest::unit(Some(request), profile).map_or(1, NavProfile::width);
     let cell_of = |point| {
         grid.layout().corner_at(
             point,
@@ -73,9 +68,10 @@ pub(super) fn take_request(
     status.set_if_neq(NavStatus::Pending);
     queue.push(entity, &mut order, Reason::Needed);
     order.first_ticket = order.ticket;
+    inbox.handed.entry(entity).and_modify(|is_redirected| *is_redirected = true);
     if has_path {
         commands.queue(move |world: &mut World| {
-            if !world.resource::<Inbox>().handed.contains(&entity)
+            if !world.resource::<Inbox>().handed.contains_key(&entity)
                 && let Ok(mut entity) = world.get_entity_mut(entity)
             {
                 entity.remove::<NavPath>();
@@ -125,7 +121,7 @@ pub(super) fn note_path(
     mut inbox: ResMut<Inbox>,
 ) {
     if !inbox.delivering && agents.contains(insert.entity) {
-        inbox.handed.insert(insert.entity);
+        inbox.handed.insert(insert.entity, false);
     }
 }
 
@@ -135,7 +131,7 @@ pub(super) fn adopt_paths(inbox: Res<Inbox>, mut commands: Commands) {
         return;
     }
     commands.queue(|world: &mut World| {
-        for entity in world.resource::<Inbox>().handed.clone() {
+        for (entity, _) in world.resource::<Inbox>().handed.clone() {
             if let Ok(mut agent) = world.get_entity_mut(entity)
                 && let Some(end) = agent.get::<NavPath>().map(NavPath::end)
                 && (!agent.contains::<PathRequest>() || agent.get() != Some(&NavStatus::Pending))
@@ -155,17 +151,25 @@ fn settle_handed(
     mut orders: Orders,
     (grid, ends): (Res<NavGrid>, Ends),
     mut queue: ResMut<Queue>,
+    mut commands: Commands,
 ) {
-    for entity in core::mem::take(&mut inbox.handed) {
+    for (entity, is_redirected) in core::mem::take(&mut inbox.handed) {
         let Ok(mut asker) = orders.get_mut(entity) else { continue };
         let (Ok(view), Some(path)) = (grid.view_of(asker.profile()), &asker.path) else { continue };
         let Ok((start, aim)) = ends.of(&grid, view, &asker) else { continue };
+        let leads_there = path.partial || aim.reached(&view.graph, path.last().site).is_some();
+        if is_redirected && !leads_there && asker.request.goals[..] != [path.end().into()] {
+            commands.entity(entity).try_remove::<NavPath>();
+            continue;
+        }
         // With no stamp, the watch checks the whole path before the agent moves.
         *asker.order = Order {
             start,
             aim,
             bounds: answer::bounds(path),
             stamp: Stamp::default(),
+            first_ticket: asker.order.first_ticket,
+            floor: Some(start.floor),
             standing: true,
             handed: true,
             announced: true,

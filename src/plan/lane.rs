@@ -1,34 +1,12 @@
 //! One worker's share of the searches. Lanes are dealt their tasks in a fixed way, so what each
 //! answers on a frame does not depend on threads.
 
-use super::{queue::Ticket, shared::Shared, watch::holds};
+use super::{shared::Shared, task::Task, watch::holds};
 use crate::{
-    NavGrid, NavProfile,
-    grid::Site,
-    search::{Aim, Answer, Begun, DStarLite, Job, Options, Question, Scratch},
+    NavGrid,
+    search::{Begun, Job, Question, Scratch},
     tables::View,
 };
-
-/// A request in the terms of the grid.
-pub(super) struct Task {
-    pub ticket: Ticket,
-    pub profile: Option<NavProfile>,
-    pub start: Site,
-    /// The cell that a moving chaser is leaving for `start`.
-    pub behind: Option<Site>,
-    /// What is left of a path that is kept unless the answer is cheaper.
-    pub to_beat: Option<u64>,
-    pub aim: Aim,
-    pub options: Options,
-    pub kept: Option<Box<DStarLite>>,
-    /// The shared field that already knows the answer.
-    pub field: Option<usize>,
-    pub work: u64,
-    pub expanded: u64,
-    /// How often edits have spoiled its search.
-    pub restarts: u32,
-    pub answer: Option<Answer>,
-}
 
 #[derive(Default)]
 pub(super) struct Lane {
@@ -92,6 +70,7 @@ impl Task {
                 scratch.reset(view.graph.shape.len());
                 let read =
                     self.field.take().and_then(|field| shared.read(field, view, question, scratch));
+                self.is_shared = read.is_some();
                 match read.map_or_else(
                     || Job::begin(view, question, scratch, &mut self.kept),
                     |path| Ok(Begun::Answered(path)),

@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 
+use super::Queue;
 use crate::{
-    grid::{Bounds, Site, Stamp},
-    search::{Aim, DStarLite},
+    grid::{Bounds, Graph, Site, Stamp},
+    search::{Aim, DStarLite, NavPath},
 };
 
 /// Why an order needs a search, the least pressing first.
@@ -63,6 +64,8 @@ pub(crate) struct Order {
     pub start: Site,
     pub aim: Aim,
     pub stamp: Stamp,
+    /// The floor of goals that are world points, fixed once an agent has a path.
+    pub floor: Option<i32>,
     /// The cost of the path that its last search found.
     pub cost: u64,
     /// A box that holds its path.
@@ -71,6 +74,15 @@ pub(crate) struct Order {
 }
 
 impl Order {
+    /// Notes that its agent has stopped on `at`. If the order is to go on, it then `follows`.
+    pub(crate) fn arrive(&mut self, graph: &Graph, at: Site, path: &NavPath, queue: &mut Queue) {
+        (self.start, self.follows) = (at, self.chases || queue.is_repeating(self));
+        queue.followers |= self.follows;
+        let is_early = at != path.last().site;
+        self.fell_short = self.aim.reached(graph, at).is_none() && (path.partial || is_early);
+        self.crowded_out = self.fell_short && is_early;
+    }
+
     /// Whether its path may be blocked somewhere ahead.
     pub(crate) fn is_in_doubt(&self) -> bool {
         self.stage != Stage::Answered && self.reason == Reason::Needed

@@ -6,12 +6,7 @@ use bevy::{
 };
 
 use super::{
-    Queue,
-    answer::{Deliveries, Orders},
-    ends::Ends,
-    lane::Lane,
-    order::Stage,
-    queue::Ticket,
+    Queue, answer::Deliveries, asker::Orders, ends::Ends, lane::Lane, order::Stage, queue::Ticket,
     shared::Shared,
 };
 use crate::{NavField, NavGrid, NavSettings, grid::threads, search::OVERHEAD};

@@ -98,6 +98,11 @@ impl Queue {
         order.repeated.is_some_and(|tick| self.tick - tick <= REPEAT_GAP)
     }
 
+    /// True on one tick in each `period`, which differs from order to order.
+    pub(crate) fn is_turn_of(&self, order: &Order, period: u64) -> bool {
+        (self.tick + order.ticket).is_multiple_of(period)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.urgent.len() + self.deferred.len()
     }

@@ -4,7 +4,7 @@ use core::hash::BuildHasher;
 
 use bevy::platform::hash::FixedState;
 
-use super::lane::Task;
+use super::task::Task;
 use crate::{
     Algorithm, NavGrid, NavPath,
     search::{Field, OVERHEAD, Outcome, Question, Scratch},
@@ -58,11 +58,9 @@ impl Shared {
     /// Notes what a search cost.
     pub(super) fn note(&mut self, task: &Task, view: &View, tick: u64) {
         let Some(Ok(path)) = &task.answer else { return };
-        let Some(key) = key(task).filter(|_| {
-            task.work > 4 * OVERHEAD
-                && !path.partial
-                && (path.algorithm != Algorithm::Field || path.expanded > 0)
-        }) else {
+        let Some(key) =
+            key(task).filter(|_| task.work > 4 * OVERHEAD && !path.partial && !task.is_shared)
+        else {
             return;
         };
         let demand = &mut self.demand[key as usize % 256];

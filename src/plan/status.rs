@@ -16,6 +16,7 @@ pub enum NavStatus {
     /// The agent is at the end of its path.
     Arrived,
     /// There is no path. A standing order tries again when something changes that could help.
+    /// Only a solid that is [`Crowded`](PathError::Crowded) keeps its path.
     Failed(PathError),
 }
 
@@ -29,7 +30,8 @@ pub struct PathFound {
     pub cost: f32,
 }
 
-/// A request has no path, or has lost the one that it had.
+/// A request has no path or has lost the one that it had, or its agent is
+/// [`Crowded`](PathError::Crowded).
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PathFailed {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     NavStatus, Order, Queue, Reason,
-    answer::{AskerItem, Orders},
+    asker::{AskerItem, Orders},
 };
 use crate::{
     NavAgent, NavGrid, NavPath,

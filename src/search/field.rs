@@ -196,10 +196,10 @@ impl Field {
         for index in 0..band.len() {
             let node = band[index];
             let mark = &mut marks[node as usize];
-            let is_due = self.wave.is_current(cost_of(*mark)) & (*mark & SPREAD == 0);
-            *mark |= u64::from(is_due);
+            let is_due = u64::from(self.wave.is_current(cost_of(*mark))) & !*mark & SPREAD;
+            *mark |= is_due;
             band[due] = node;
-            due += usize::from(is_due);
+            due += is_due as usize;
         }
         let count = relax(graph, &band[..due], marks, &mut self.lowered);
         self.wave.push(&self.lowered[..count], |node| cost_of(marks[node as usize]));

@@ -159,11 +159,9 @@ impl Scratch {
 
 /// The scratch that no search is using.
 #[derive(Debug, Default)]
-#[expect(clippy::vec_box, reason = "a search takes a pointer, not a kilobyte")]
 pub(crate) struct Pool(Mutex<Vec<Box<Scratch>>>);
 
 impl Pool {
-    #[expect(clippy::vec_box, reason = "as on the type")]
     fn idle(&self) -> MutexGuard<'_, Vec<Box<Scratch>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -17,24 +17,8 @@ use bevy::{
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavFloor(pub i32);
 
-/// The transform from an entity's space to the world. `local` gives an entity's own transform
-/// and its parent.
-#[inline]
-pub(crate) fn world_transform(
-    entity: Option<Entity>,
-    mut local: impl FnMut(Entity) -> (Option<Transform>, Option<Entity>),
-) -> Affine3A {
-    let (mut next, mut whole) = (entity, Affine3A::IDENTITY);
-    while let Some(entity) = next {
-        let (transform, parent) = local(entity);
-        whole = transform.map_or(whole, |transform| transform.compute_affine() * whole);
-        next = parent;
-    }
-    whole
-}
-
 /// What a transform does to the plane at z = 0.
-pub(crate) fn flat(transform: Affine3A) -> Affine2 {
+pub(super) fn flat(transform: Affine3A) -> Affine2 {
     Affine2::from_cols(
         transform.x_axis.truncate(),
         transform.y_axis.truncate(),
@@ -63,11 +47,10 @@ impl Positions<'_, '_> {
         })
     }
 
+    /// From the space of `entity` to the world.
     pub(crate) fn transform(&self, entity: Entity) -> Affine3A {
-        world_transform(Some(entity), |entity| {
-            let (transform, parent, _) = self.nodes.get(entity).unwrap_or_default();
-            (transform.copied(), parent.map(ChildOf::parent))
-        })
+        let locals = self.lineage(entity).filter_map(|entity| self.nodes.get(entity).ok()?.0);
+        locals.fold(Affine3A::IDENTITY, |whole, local| local.compute_affine() * whole)
     }
 
     pub(crate) fn floor(&self, entity: Entity) -> i32 {
@@ -87,5 +70,43 @@ impl Positions<'_, '_> {
                 (self.transform(parent.0).transform_point3(local).truncate(), self.floor(entity))
             }
         })
+    }
+}
+
+/// As [`Positions`], and moves entities too.
+#[derive(SystemParam)]
+pub(crate) struct PositionsMut<'w, 's> {
+    nodes: Query<
+        'w,
+        's,
+        (Option<&'static mut Transform>, Option<&'static ChildOf>, Option<&'static NavFloor>),
+    >,
+}
+
+impl<'s> PositionsMut<'_, 's> {
+    fn read(&self) -> Positions<'_, 's> {
+        Positions { nodes: self.nodes.as_readonly() }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, entity: Entity) -> Option<(Vec2, i32)> {
+        self.read().get(entity)
+    }
+
+    /// Moves an entity from one world point to another, and returns that as [`get`](Self::get)
+    /// will read it.
+    pub(crate) fn set(&mut self, entity: Entity, from: Vec2, to: Vec2) -> Vec2 {
+        let Ok((Some(own), parent, _)) = self.nodes.get(entity) else { return from };
+        let (z, whole) = (own.translation.z, parent.map(|parent| self.read().transform(parent.0)));
+        let local = whole.map_or(to, |whole| {
+            flat(whole).inverse().transform_point2(to - whole.z_axis.truncate() * z)
+        });
+        match self.nodes.get_mut(entity) {
+            Ok((Some(mut transform), ..)) if to != from && local.is_finite() => {
+                transform.translation = local.extend(z);
+                whole.map_or(to, |whole| whole.transform_point3(transform.translation).truncate())
+            }
+            _ => from,
+        }
     }
 }

@@ -139,47 +139,47 @@ impl Sheet {
         }))
     }
 
-    /// Adds what this sheet says of `site` to `verdict`.
+    /// Adds what this sheet says of `site` to `stack`.
     #[inline]
-    pub(super) fn judge(&self, site: Site, verdict: &mut Verdict) {
+    pub(super) fn judge(&self, site: Site, stack: &mut Stack) {
         let Some((origin, _)) = self.placed else { return };
         let cell = self.tiling().cell(site.offset(-origin.at));
         let Ok(at) = U16Vec2::try_from(IVec2::new(cell.x, cell.y)) else { return };
         if let Some(index) = self.index(at) {
-            verdict.covered = true;
-            verdict.ground_expected |= !self.layer.obstacles;
-            self.weigh(self.marks.get(index).copied().unwrap_or(NO_TILE), verdict);
+            stack.covered = true;
+            stack.ground_expected |= !self.layer.obstacles;
+            self.weigh(self.marks.get(index).copied().unwrap_or(NO_TILE), stack);
         }
         for &mark in self.extra.get(&at).into_iter().flatten() {
-            self.weigh(mark, verdict);
+            self.weigh(mark, stack);
         }
     }
 
     #[inline]
-    fn weigh(&self, mark: Mark, verdict: &mut Verdict) {
+    fn weigh(&self, mark: Mark, stack: &mut Stack) {
         let Some(&tile) = self.palette.get(usize::from(mark).wrapping_sub(2)) else {
-            verdict.floor |= mark == UNNAMED;
+            stack.floor |= mark == UNNAMED;
             return;
         };
         let z = if self.layer.obstacles && !tile.is_open() { f32::INFINITY } else { self.pose.z };
         // At equal z the dearest wins, and blocked is dearest of all.
         let rank = |(z, tile): (f32, NavTile)| (z, tile.cost.wrapping_sub(1), !tile.kind);
-        if verdict.named.is_none_or(|named| rank((z, tile)) > rank(named)) {
-            verdict.named = Some((z, tile));
+        if stack.named.is_none_or(|named| rank((z, tile)) > rank(named)) {
+            stack.named = Some((z, tile));
         }
     }
 }
 
 /// What the sheets say of one cell.
 #[derive(Default)]
-pub(super) struct Verdict {
+pub(super) struct Stack {
     named: Option<(f32, NavTile)>,
     floor: bool,
     covered: bool,
     ground_expected: bool,
 }
 
-impl Verdict {
+impl Stack {
     #[inline]
     pub(super) fn tile(&self) -> NavTile {
         match self.named {

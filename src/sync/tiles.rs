@@ -57,13 +57,16 @@ pub(super) struct Tiles<'w, 's> {
 }
 
 impl Tiles<'_, '_> {
+    /// Goes first, as a new entity may have taken the index of one that is gone.
+    pub(super) fn forget_gone(&self, mirror: &mut Mirror) {
+        for &entity in self.touched.0.iter().filter(|&&entity| !self.query.contains(entity)) {
+            mirror.record(entity, Record::default());
+        }
+    }
+
     /// Copies each tile that changed, or every tile.
     pub(super) fn copy(&mut self, mirror: &mut Mirror, all: bool) {
         let touched = core::mem::take(&mut self.touched.0);
-        // A new entity may have taken the index of one that is gone, so forget before reading.
-        for &entity in touched.iter().filter(|&&entity| !self.query.contains(entity)) {
-            mirror.record(entity, Record::default());
-        }
         for (entity, at, map, index, own) in self.query.iter_many(touched) {
             mirror.read(entity, *at, map.0, index.as_deref(), own);
         }

@@ -29,10 +29,10 @@ impl Entry {
     /// Whether a walk in the diagonal direction `dir` has nothing to do here but go on.
     #[inline(always)]
     pub(crate) fn is_passed(self, dir: usize) -> bool {
-        let [a, b, c, d, e, f] = self.0;
+        let [four @ .., moves, irregular] = self.0;
         let runs = u32::from(STOPS) << (dir / 2 * 8) | u32::from(STOPS) << ((dir / 2 + 1) % 4 * 8);
-        u32::from_le_bytes([a, b, c, d]) & runs == 0
-            && u16::from_le_bytes([e, f]) & (0x100 | 1 << dir) == 1 << dir
+        u32::from_le_bytes(four) & runs == 0
+            && u16::from_le_bytes([moves, irregular]) & (0x100 | 1 << dir) == 1 << dir
     }
 }
 

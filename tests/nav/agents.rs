@@ -313,3 +313,37 @@ fn an_agent_walks_on_while_it_looks_for_a_shortcut() {
         game.searches() > 0.0
     });
 }
+
+#[test]
+fn a_request_that_follows_a_handed_path_redirects_the_agent() {
+    let mut game = Game::on(NavGrid::new(9, 1).unwrap());
+    let agent = game.agent((4, 0), 8.0, game.grid().find_path((4, 0), (0, 0)).unwrap());
+    game.insert(agent, PathRequest::to((8, 0)));
+    game.until_arrived(agent);
+    assert_eq!(game.cell(agent), NavCell::new(8, 0));
+}
+
+#[test]
+fn a_world_point_stays_on_its_floor_while_the_agent_crosses_another() {
+    let mut grid = NavGrid::from_ascii("......\n######\n---\n......\n......").unwrap();
+    let [up, down] = [1, 4].map(|x| NavCell::new(x, 1));
+    grid.set((3, 1), NavTile::BLOCKED);
+    grid.set_link(up, up.on_floor(1), 1).unwrap();
+    grid.set_link(down.on_floor(1), down, 1).unwrap();
+    let mut game = Game::on(grid);
+    let agent = game.agent((0, 1), 2.0, PathRequest::to(Vec2::new(5.0, 1.0)));
+    game.until(20, |game| game.cell(agent).floor == 1);
+    game.grid_mut().set(NavCell::new(3, 1).on_floor(1), NavTile::BLOCKED);
+    game.until_arrived(agent);
+    assert_eq!(game.cell(agent), NavCell::new(5, 1));
+}
+
+#[test]
+fn a_steering_agent_aims_through_the_gap_between_two_corners() {
+    let mut game = Game::on(sketch("#./.#").0.with_moves(Moves::EightThroughCorners));
+    let agent = NavAgent::new(80.0).steering_only();
+    let agent = game.spawn((Transform::from_xyz(0.45, 0.2, 0.0), agent, PathRequest::to((1, 1))));
+    game.update();
+    let next = game.point(agent) + game.get::<NavAgent>(agent).unwrap().velocity() / 8.0;
+    assert!(next.abs_diff_eq(Vec2::splat(0.5), 1e-3), "{next}");
+}

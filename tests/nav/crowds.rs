@@ -155,7 +155,7 @@ fn solids_never_overlap_or_enter_a_wall_on_a_changing_map() {
             game.update();
             assert_apart(&game, &bodies);
             assert!(
-                bodies.iter().all(|body| crate::soak::is_clear(game.grid(), game.point(body.0))),
+                bodies.iter().all(|body| crate::support::is_clear(game.grid(), game.point(body.0))),
                 "seed {seed}"
             );
         }
@@ -234,4 +234,54 @@ fn a_separated_child_stays_where_the_game_puts_it() {
     game.edit::<Transform>(agent).translation.x = 7.0;
     game.ticks(3);
     assert_eq!(game.point(agent).x, 7.0);
+}
+
+#[test]
+fn a_solid_is_neither_pushed_nor_led_through_a_door_or_a_cell_that_it_avoids() {
+    for avoids in [false, true] {
+        let (mut grid, start, goal) = sketch("#...#/S...G");
+        grid.set((2, 1), NavTile::OPEN.of_kind(u8::from(!avoids)));
+        let mut game = Game::on(grid);
+        game.spawn((game.at((2, 0)), NavSolid::FIXED));
+        let request = PathRequest::to(goal).avoiding(avoids.then_some((2, 1)));
+        let walker = solid(&mut game, start, 4.0, request);
+        game.insert(walker, NavAgent::new(4.0).waiting_at_doors(1));
+        game.until(80, |game| {
+            assert!(game.point(walker).x < 1.5);
+            game.status(walker) == NavStatus::Failed(PathError::Crowded)
+        });
+    }
+}
+
+#[test]
+fn a_crowd_stands_as_it_was_while_the_game_stops_all_movement() {
+    #[derive(Resource)]
+    struct Menu;
+    let mut game = Game::on(NavGrid::new(40, 9).unwrap());
+    game.configure_sets(PostUpdate, NavSystems::Move.run_if(not(resource_exists::<Menu>)));
+    let crowd = [0; 6]
+        .map(|_| game.agent((2, 4), 4.0, (NavSeparation::new(0.5), PathRequest::to((36, 4)))));
+    game.ticks(12);
+    let points = crowd.map(|agent| game.point(agent));
+    game.insert_resource(Menu);
+    game.ticks(3);
+    assert_eq!(crowd.map(|agent| game.point(agent)), points);
+    assert_eq!(game.get::<NavAgent>(crowd[0]).unwrap().velocity(), Vec2::ZERO);
+    game.world_mut().remove_resource::<Menu>();
+    game.until_arrived(crowd[0]);
+}
+
+#[test]
+fn a_giant_does_not_keep_small_agents_from_separating() {
+    let mut game = Game::on(NavGrid::new(200, 40).unwrap());
+    game.agent((180, 20), 0.0, NavSeparation::new(64.0));
+    let pairs: Vec<_> = (0..60)
+        .map(|pair| {
+            [0; 2].map(|_| {
+                game.agent((4 + pair % 10 * 4, 4 + pair / 10 * 4), 4.0, NavSeparation::new(0.5))
+            })
+        })
+        .collect();
+    game.ticks(20);
+    assert!(pairs.iter().all(|&[a, b]| game.point(a).distance(game.point(b)) > 0.8));
 }

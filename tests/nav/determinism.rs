@@ -1,10 +1,6 @@
 //! The same inputs give the same paths on the same ticks, whatever the number of threads.
 
-use std::{
-    env,
-    hash::{DefaultHasher, Hash, Hasher},
-    process::Command,
-};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bevy::{
     prelude::*,
@@ -13,7 +9,14 @@ use bevy::{
 use bevy_tilenav::prelude::*;
 use fastrand::Rng;
 
-use crate::{requests::rough, soak, support::game::Game};
+use crate::{
+    requests::rough,
+    soak,
+    support::{
+        alone::{rerun, told},
+        game::Game,
+    },
+};
 
 /// A record of a run with enough long searches to keep every worker busy.
 fn busy_run() -> u64 {
@@ -45,21 +48,15 @@ fn busy_run() -> u64 {
 #[test]
 fn one_thread_and_several_give_the_same_run() {
     // A process has one compute pool, so the test runs itself again for each count.
-    if let Ok(threads) = env::var("TILENAV_THREADS") {
+    if let Some(threads) = told() {
         ComputeTaskPool::get_or_init(|| {
             TaskPoolBuilder::new().num_threads(threads.parse().unwrap()).build()
         });
-        println!("record {} {}", busy_run(), soak::run(0, 300));
+        println!("record {} {}", busy_run(), soak::run(0, 300, || {}));
         return;
     }
     let records = ["1", "6"].map(|threads| {
-        let mut run = Command::new(env::current_exe().unwrap());
-        let output = run
-            .args(["determinism", "--nocapture"])
-            .env("TILENAV_THREADS", threads)
-            .output()
-            .unwrap();
-        let output = String::from_utf8(output.stdout).unwrap();
+        let output = rerun(threads);
         output
             .lines()
             .find_map(|line| Some(line.split_once("record ")?.1.to_owned()))

@@ -13,6 +13,7 @@ mod physics;
 mod requests;
 #[cfg(feature = "serde")]
 mod saves;
+mod scale;
 mod soak;
 mod support;
 mod tilemaps;

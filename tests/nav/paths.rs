@@ -119,17 +119,6 @@ fn each_failure_has_its_own_error() {
 }
 
 #[test]
-fn a_dear_maze_costs_more_than_32_bits_hold() {
-    let is_wall =
-        |cell: NavCell| cell.y % 2 == 1 && cell.x != if cell.y % 4 == 1 { 699 } else { 0 };
-    let grid = NavGrid::from_fn(UVec3::new(700, 701, 1), |cell| {
-        NavTile::cost(if is_wall(cell) { 0 } else { 255 })
-    })
-    .unwrap();
-    assert_cost(&grid.find_path((0, 0), (699, 700)), 255.0 * (351.0 * 699.0 + 700.0));
-}
-
-#[test]
 fn an_any_angle_body_clears_the_wall() {
     let (grid, start, goal) = sketch("S..../.#..G");
     let to = PathRequest::to(goal).radius(0.4);

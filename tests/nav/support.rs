@@ -1,8 +1,10 @@
 //! What the tests share.
 
+pub mod alone;
 pub mod game;
 pub mod model;
 
+use bevy::math::Vec2;
 use bevy_tilenav::prelude::*;
 
 /// A map with rows split by `/`, top first, and the cells marked `S` and `G`.
@@ -12,6 +14,19 @@ pub fn sketch(rows: &str) -> (NavGrid, NavCell, NavCell) {
         lines.find_map(|(y, row)| Some(NavCell::new(row.find(mark)? as i32, y))).unwrap_or_default()
     };
     (NavGrid::from_ascii(&rows.replace('/', "\n")).unwrap(), find('S'), find('G'))
+}
+
+/// Whether a point is on open ground, or on its very edge.
+pub fn is_clear_on(grid: &NavGrid, point: Vec2, floor: i32) -> bool {
+    let nudges =
+        (0..8).map(|eighth| Vec2::from_angle(eighth as f32 * std::f32::consts::FRAC_PI_4) * 0.03);
+    nudges
+        .filter_map(|nudge| grid.cell_on_floor(point + nudge, floor))
+        .any(|cell| grid.is_open(cell))
+}
+
+pub fn is_clear(grid: &NavGrid, point: Vec2) -> bool {
+    is_clear_on(grid, point, 0)
 }
 
 /// Within the 0.01 % that costs are good to.

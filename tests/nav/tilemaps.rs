@@ -259,12 +259,27 @@ pub fn fresh_copy(game: &mut Game) -> Game {
     copy.settings().origin = game.settings().origin;
     let world = game.world_mut();
     let mut maps = bevy::ecs::entity::EntityHashMap::new();
-    let mut query =
-        world
-            .query::<(Entity, &TilemapSize, &TilemapGridSize, &TilemapType, &Transform, &NavLayer)>(
-            );
-    for (entity, &size, &pitch, &map_type, &transform, layer) in query.iter(world) {
-        maps.insert(entity, copy.spawn((size, pitch, map_type, transform, layer.clone())));
+    let mut query = world.query::<(
+        Entity,
+        &TilemapSize,
+        &TilemapGridSize,
+        &TilemapType,
+        &Transform,
+        &NavLayer,
+        Option<&NavFloor>,
+    )>();
+    for (entity, &size, &pitch, &map_type, &transform, layer, floor) in query.iter(world) {
+        maps.insert(
+            entity,
+            copy.spawn((
+                size,
+                pitch,
+                map_type,
+                transform,
+                layer.clone(),
+                floor.copied().unwrap_or_default(),
+            )),
+        );
     }
     for (&at, &texture, map, own) in
         world.query::<(&TilePos, &TileTextureIndex, &TilemapId, Option<&NavTile>)>().iter(world)
@@ -377,4 +392,40 @@ fn after_any_edits_the_grid_equals_a_fresh_sync() {
             }
         }
     }
+}
+
+#[test]
+fn an_obstacle_follows_when_it_loses_its_parent_or_its_floor() {
+    let mut game = Game::on(NavGrid::from_ascii("...\n---\n...").unwrap());
+    let cart = game.spawn(game.at((2, 0)));
+    let load = game.spawn((NavObstacle::default(), NavFloor(1), ChildOf(cart)));
+    game.ticks(2);
+    assert_eq!(game.grid().to_ascii([]), "...\n---\n..#\n");
+    game.world_mut().entity_mut(load).remove::<(NavFloor, ChildOf)>();
+    game.update();
+    assert_eq!(game.grid().to_ascii([]), "#..\n---\n...\n");
+}
+
+#[test]
+fn links_between_the_same_cells_come_and_go_one_by_one() {
+    let mut game = Game::on(NavGrid::from_ascii(".#.").unwrap());
+    game.grid_mut().set_link((0, 0), (2, 0), 9).unwrap();
+    let links = [2, 5].map(|length| game.spawn(NavLink::two_way((0, 0), (2, 0)).length(length)));
+    let costs = links.map(|link| {
+        game.update();
+        game.despawn(link);
+        game.grid().find_path((0, 0), (2, 0)).unwrap().cost()
+    });
+    game.update();
+    assert_eq!((costs, game.grid().find_path((0, 0), (2, 0)).unwrap().cost()), ([2.0, 5.0], 9.0));
+    assert!(!game.grid().is_reachable((2, 0), (0, 0)));
+}
+
+#[test]
+fn the_plugins_moves_hold_for_a_grid_that_the_game_inserts() {
+    let mut game = Game::with_plugins(TileNavPlugin::default().with_moves(Moves::Four));
+    game.insert_resource(NavGrid::new(3, 3).unwrap());
+    let asker = game.spawn(PathRequest::between((0, 0), (2, 2)));
+    game.update();
+    assert_eq!(game.path(asker).cost(), 4.0);
 }

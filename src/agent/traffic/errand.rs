@@ -2,7 +2,7 @@
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
-use super::{Traffic, Verdict, neighbours, route};
+use super::{Traffic, Verdict, route};
 use crate::grid::{Graph, Site};
 
 /// The cells that a search for a way round, home or out may look at.
@@ -15,6 +15,7 @@ impl<'a> Traffic<'a, '_, '_> {
     fn unhindered(&self, entity: Entity, graph: &'a Graph) -> impl Fn(Site, Site) -> bool {
         move |from, to| {
             !self.occupancy.blockers(entity, graph, from, to).any(|other| self.stays(other))
+                && self.may_stray(entity, graph, from, to)
         }
     }
 
@@ -44,7 +45,9 @@ impl<'a> Traffic<'a, '_, '_> {
                 .is_some_and(|node| (graph.moves[node as usize] & edges).count_ones() > 2)
         };
         let allows = |near: Site, far: Site| {
-            (near != from || far == at) && neighbours(graph, near).any(|side| side == far)
+            (near != from || far == at)
+                && graph.crosses_edge(near, far)
+                && self.may_stray(other, graph, near, far)
         };
         let clears = |site: Site, before: Site| {
             let is_free = self.occupancy.blockers(other, graph, site, site).next().is_none();
@@ -72,7 +75,15 @@ impl<'a> Traffic<'a, '_, '_> {
         let arrives = |site: Site, _| (Some(site) == home).then_some(0);
         let steps =
             route((self.grid, graph), at, LOOK_AROUND, self.unhindered(entity, graph), arrives)
-                .or_else(|| route((self.grid, graph), at, 8 * LOOK_AROUND, |_, _| true, arrives));
+                .or_else(|| {
+                    route(
+                        (self.grid, graph),
+                        at,
+                        8 * LOOK_AROUND,
+                        |from, to| self.may_stray(entity, graph, from, to),
+                        arrives,
+                    )
+                });
         self.change(entity, |body| match steps.filter(|_| !is_lost) {
             Some(steps) => body.errand = steps,
             None => body.home = None,

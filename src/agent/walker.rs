@@ -3,11 +3,12 @@
 use bevy::prelude::*;
 
 use super::{
-    Arrived, CellEntered, Waiting, footing,
+    Arrived, CellEntered, MoverItem, Waiting,
+    events::News,
+    footing,
     heading::{Heading, heading, waypoint},
     nav_agent::{Gait, Stride},
     solid::{Occupancy, Wish},
-    walk::{MoverItem, News},
 };
 use crate::{
     NavGrid, NavStatus,
@@ -260,8 +261,7 @@ impl Walker<'_, '_, '_> {
     fn halt_before(&mut self, at: Site, next: Site, link: bool) -> Option<Next> {
         let (agent, entity) = (&mut self.mover.agent, self.mover.entity);
         let [from, to] = [at, next].map(|site| self.graph.tiling.cell(site));
-        let is_door = |cell| agent.door.is_some_and(|kind| self.grid.tile(cell).kind == kind);
-        let gated = (link && agent.waits_at_links) || (is_door(to) && !is_door(from));
+        let gated = (link && agent.waits_at_links) || agent.meets_door(self.grid, from, to);
         let cleared = core::mem::replace(&mut self.mover.trail.cleared, gated.then_some(next));
         if gated && cleared != Some(next) {
             agent.pause();
@@ -292,12 +292,8 @@ impl Walker<'_, '_, '_> {
             return Next::Stop(Gait::Alert);
         }
         **status = NavStatus::Arrived;
-        let stays = order.chases || self.queue.is_repeating(order);
-        (order.start, order.follows) = (at, stays);
-        self.queue.followers |= stays;
-        let partial =
-            order.aim.reached(self.graph, at).is_none() && (path.partial || at != path.last().site);
-        (order.fell_short, order.crowded_out) = (partial, partial && at != path.last().site);
+        order.arrive(self.graph, at, path, self.queue);
+        let (partial, stays) = (order.fell_short, order.follows);
         if let Some(body) = &mut self.mover.body {
             body.arrive((!partial && !stays).then_some(at));
         }
