@@ -61,10 +61,7 @@ fn main() -> AppExit {
         .init_resource::<Battle>()
         .add_systems(Startup, spawn_map)
         .add_systems(Update, spawn_units.run_if(common::has_map.and_then(run_once)))
-        .add_systems(
-            Update,
-            (begin_turn, choose_move.run_if(resource_exists::<Turn>)).chain().after(spawn_units),
-        )
+        .add_systems(Update, (begin_turn, choose_move).chain().after(spawn_units))
         .add_observer(strike);
     common::run(app, 90, |world| {
         let log = &world.resource::<Battle>().log;
@@ -161,7 +158,7 @@ fn begin_turn(
 }
 
 fn choose_move(
-    mut turn: ResMut<Turn>,
+    turn: Option<ResMut<Turn>>,
     mut taken_over: Local<bool>,
     mouse: Mouse,
     time: Res<Time>,
@@ -170,6 +167,7 @@ fn choose_move(
     mut commands: Commands,
 ) {
     *taken_over |= mouse.clicked(MouseButton::Left);
+    let Some(mut turn) = turn else { return };
     turn.thinking += time.delta_secs();
     let (choice, is_decided) = if *taken_over && turn.blue {
         (mouse.cell(), mouse.clicked(MouseButton::Left))

@@ -2,6 +2,7 @@
 
 mod answer;
 mod asker;
+mod edits;
 mod ends;
 mod follow;
 mod intake;
@@ -37,10 +38,19 @@ pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
         .add_observer(intake::note_discard)
         .add_observer(intake::take_request)
         .add_observer(intake::cancel)
+        .add_observer(intake::reenable)
         .add_observer(intake::note_path)
         .add_observer(intake::renew_on::<Insert, crate::NavProfile>)
         .add_observer(intake::renew_on::<Remove, crate::NavProfile>)
         .add_observer(intake::renew_on::<Insert, crate::NavAgent>);
     intake::take_existing(app.world_mut());
-    (intake::adopt_paths, watch_edits, follow::follow_ends, planner::plan, planner::upkeep).chain()
+    (
+        intake::adopt_paths,
+        watch_edits,
+        follow::follow_ends,
+        planner::plan,
+        planner::keep_views,
+        planner::upkeep,
+    )
+        .chain()
 }

@@ -4,7 +4,7 @@ mod body;
 mod occupancy;
 mod placing;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 pub(super) use self::{
     body::{Body, Wish},
@@ -43,7 +43,7 @@ impl NavSolid {
 
 pub(super) fn release(
     removal: On<Remove, NavSolid>,
-    mut bodies: Query<&mut Body>,
+    mut bodies: Query<&mut Body, Allow<Disabled>>,
     mut occupancy: ResMut<Occupancy>,
     mut commands: Commands,
 ) {

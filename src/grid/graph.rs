@@ -167,14 +167,19 @@ impl Graph {
                 self.census[usize::from(cost)] += 1;
                 self.find_cheapest();
                 let eased = cost.wrapping_sub(1) < old.wrapping_sub(1);
-                changed(Change { node, eased, repriced: true });
+                changed(Change { node, eased, spoiled: old != 0, repriced: true });
             }
         }
         for node in shape.square(site, reach + 1) {
             let moves = self.moves_among(node, |node| self.is_open(node));
             let old = core::mem::replace(&mut self.moves[node as usize], moves);
             if old != moves {
-                changed(Change { node, eased: moves & !old != 0, repriced: false });
+                changed(Change {
+                    node,
+                    eased: moves & !old != 0,
+                    spoiled: old & !moves != 0,
+                    repriced: false,
+                });
             }
         }
     }
@@ -247,6 +252,12 @@ impl Graph {
         (0..8).fold(0, |mask, dir| {
             mask | (self.moves[self.shape.step(node, dir) as usize] >> (dir ^ 4) & 1) << dir
         })
+    }
+
+    /// Whether no move or link leads into `node` or out of it.
+    pub(crate) fn is_isolated(&self, node: u32) -> bool {
+        !self.is_open(node)
+            || self.moves[node as usize] | self.arrivals(node) == 0 && !self.links.touch(node)
     }
 
     /// Visits each node one move after `node`, with the length of the move.

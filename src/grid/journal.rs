@@ -28,6 +28,8 @@ pub(crate) struct Change {
     pub node: u32,
     /// Whether some way became possible or cheaper.
     pub eased: bool,
+    /// Whether some way that was possible is gone, or has another cost.
+    pub spoiled: bool,
     /// Whether its own cost changed.
     pub repriced: bool,
 }

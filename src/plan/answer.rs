@@ -56,8 +56,13 @@ impl Deliveries {
     }
 }
 
-pub(super) fn bounds(path: &NavPath) -> Bounds {
-    Bounds::around(path.turns.iter().map(|turn| turn.site.point()))
+/// A box around each quarter of the legs of `path`.
+pub(super) fn bounds(path: &NavPath) -> [Bounds; 4] {
+    let end = |quarter: usize| (path.turns.len() - 1) * quarter / 4;
+    let part = |quarter| &path.turns[end(quarter)..=end(quarter + 1)];
+    core::array::from_fn(|quarter| {
+        Bounds::around(part(quarter).iter().map(|turn| turn.site.point()))
+    })
 }
 
 impl AskerItem<'_, '_> {

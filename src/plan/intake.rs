@@ -1,6 +1,9 @@
 //! Takes in new, repeated and withdrawn requests, and paths that the game hands to agents.
 
-use bevy::{ecs::entity::EntityIndexMap, prelude::*};
+use bevy::{
+    ecs::{entity::EntityIndexMap, entity_disabling::Disabled},
+    prelude::*,
+};
 
 use super::{NavStatus, Order, Queue, Reason, answer, asker::Orders, ends::Ends, order::Stage};
 use crate::{NavAgent, NavGrid, NavPath, NavProfile, PathRequest, grid::Stamp};
@@ -26,13 +29,10 @@ pub(super) fn note_discard(
 
 pub(super) fn take_request(
     insert: On<Insert, PathRequest>,
-    mut orders: Query<(
-        &PathRequest,
-        &mut Order,
-        &mut NavStatus,
-        Has<NavPath>,
-        Option<&NavProfile>,
-    )>,
+    mut orders: Query<
+        (&PathRequest, &mut Order, &mut NavStatus, Has<NavPath>, Option<&NavProfile>),
+        Allow<Disabled>,
+    >,
     grid: Res<NavGrid>,
     (mut inbox, mut queue): (ResMut<Inbox>, ResMut<Queue>),
     mut commands: Commands,
@@ -115,6 +115,19 @@ pub(super) fn renew_on<E: EntityEvent, C: Component>(
     }
 }
 
+/// A disabled entity loses its place in the queue, and its path is not watched.
+pub(super) fn reenable(
+    enabling: On<Remove, Disabled>,
+    mut orders: Query<&mut Order, Allow<Disabled>>,
+    mut queue: ResMut<Queue>,
+) {
+    if let Ok(mut order) = orders.get_mut(enabling.entity)
+        && (core::mem::take(&mut order.stage) != Stage::Answered || order.standing)
+    {
+        queue.push(enabling.entity, &mut order, Reason::Needed);
+    }
+}
+
 pub(super) fn note_path(
     insert: On<Insert, NavPath>,
     agents: Query<(), With<NavAgent>>,
@@ -157,7 +170,8 @@ fn settle_handed(
         let Ok(mut asker) = orders.get_mut(entity) else { continue };
         let (Ok(view), Some(path)) = (grid.view_of(asker.profile()), &asker.path) else { continue };
         let Ok((start, aim)) = ends.of(&grid, view, &asker) else { continue };
-        let leads_there = path.partial || aim.reached(&view.graph, path.last().site).is_some();
+        let leads_there = (path.partial && asker.request.options.closest)
+            || aim.reached(&view.graph, path.last().site).is_some();
         if is_redirected && !leads_there && asker.request.goals[..] != [path.end().into()] {
             commands.entity(entity).try_remove::<NavPath>();
             continue;

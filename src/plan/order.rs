@@ -68,8 +68,8 @@ pub(crate) struct Order {
     pub floor: Option<i32>,
     /// The cost of the path that its last search found.
     pub cost: u64,
-    /// A box that holds its path.
-    pub bounds: Bounds,
+    /// Boxes that between them hold its path.
+    pub bounds: [Bounds; 4],
     pub kept: Option<Box<DStarLite>>,
 }
 

@@ -9,7 +9,10 @@ use super::{
     Queue, answer::Deliveries, asker::Orders, ends::Ends, lane::Lane, order::Stage, queue::Ticket,
     shared::Shared,
 };
-use crate::{NavField, NavGrid, NavSettings, grid::threads, search::OVERHEAD};
+use crate::{
+    NavAgent, NavField, NavGrid, NavProfile, NavSettings, PathRequest, grid::threads,
+    search::OVERHEAD,
+};
 
 /// The most tasks in one round, which keeps them in the cache between their stages.
 const LARGEST_ROUND: u64 = 2048;
@@ -98,12 +101,6 @@ impl Planner {
     /// Drops what no one is waiting for any more.
     fn tidy(&mut self, frame: &mut Frame, workers: usize) {
         let Frame { grid, orders, queue, .. } = frame;
-        if grid.views.is_crowded() && queue.tick.is_multiple_of(TIDYING) {
-            // A standing order is watched through its view, and asking for that keeps it.
-            for asker in orders.iter_mut().filter(|asker| asker.order.standing) {
-                grid.view_of(asker.profile()).ok();
-            }
-        }
         let is_live = |ticket: Ticket| {
             orders.get(ticket.entity).is_ok_and(|asker| asker.order.ticket == ticket.number)
         };
@@ -211,6 +208,20 @@ impl Planner {
             }
         });
         Some(spent.into_iter().sum())
+    }
+}
+
+/// Edits reach agents and standing orders through their views, and asking for a view keeps it.
+pub(super) fn keep_views(
+    (grid, queue): (Res<NavGrid>, Res<Queue>),
+    units: Query<(AnyOf<(&PathRequest, &NavAgent)>, Option<&NavProfile>)>,
+) {
+    if grid.views.is_crowded() && queue.tick.is_multiple_of(TIDYING) {
+        for ((request, agent), own) in &units {
+            if agent.is_some() || request.is_some_and(|request| request.keep_updated) {
+                grid.view_of(PathRequest::unit(request, own)).ok();
+            }
+        }
     }
 }
 

@@ -182,7 +182,7 @@ impl Field {
     }
 
     /// Offers the costs of some nodes of a band to the nodes before them, and counts those that had
-    /// one to offer. No pass takes a branch on what it finds, which no predictor could foresee.
+    /// one to offer. It takes no branch on which are due or which gain, as no predictor could tell.
     fn spread(&mut self, graph: &Graph, band: &mut [u32]) -> usize {
         let (marks, width, mut due) = (&mut self.marks[..], graph.shape.width as usize, 0);
         for &node in &*band {

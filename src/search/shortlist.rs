@@ -65,6 +65,7 @@ pub(crate) fn shortlist(
             best = Some((path, place));
         }
     }
+    view.earn(scratch.work + TRIALS - until);
     let (path, place) = best?;
     if untried.is_empty() {
         return Some(Shortlist::Nearest(path));

@@ -1,6 +1,6 @@
 //! Entities that link two cells.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use crate::grid::{NavCell, NavGrid, Stamp};
 
@@ -53,7 +53,7 @@ pub(super) struct Changes {
 
 pub(super) fn note<E: EntityEvent, const COMES: bool>(
     event: On<E, NavLink>,
-    links: Query<&NavLink>,
+    links: Query<&NavLink, Allow<Disabled>>,
     mut changes: ResMut<Changes>,
 ) {
     let entity = event.event_target();
@@ -67,7 +67,7 @@ pub(super) fn note<E: EntityEvent, const COMES: bool>(
 pub(super) fn sync_links(
     mut changes: ResMut<Changes>,
     mut grid: ResMut<NavGrid>,
-    links: Query<&NavLink>,
+    links: Query<&NavLink, Allow<Disabled>>,
 ) {
     if core::mem::replace(&mut changes.grid, grid.identity) != grid.identity {
         // A copy of a grid carries the links of entities that may have gone since.

@@ -5,10 +5,11 @@ use prefetch_index::prefetch_index;
 use crate::grid::Graph;
 
 /// The longest run that one entry records, which bounds what one edit can touch.
-const LONGEST: u8 = 127;
-/// Set in a run that ends on a jump point and not at a wall, or that is `LONGEST` and goes on.
+const LONGEST: u8 = 126;
+/// Set in a run that ends on a jump point, and not at a wall.
 const STOPS: u8 = 128;
-const GOES_ON: u8 = STOPS | LONGEST;
+/// A run that goes on after `LONGEST` steps. It has `STOPS` set, as it may.
+const GOES_ON: u8 = u8::MAX;
 
 /// All that a jump reads of a node, in one place: its four runs, its moves, and whether it is
 /// irregular.
@@ -129,12 +130,12 @@ impl JumpTable {
     #[inline(always)]
     pub(crate) fn run(&self, graph: &Graph, node: u32, dir: usize) -> (u32, bool) {
         let mut entry = self.entries[node as usize][dir / 2 % 4];
-        let mut steps = u32::from(entry & LONGEST);
+        let mut steps = 0;
         while entry == GOES_ON {
+            steps += u32::from(LONGEST);
             entry = self.entries[graph.shape.stride(node, dir, steps) as usize][dir / 2 % 4];
-            steps += u32::from(entry & LONGEST);
         }
-        (steps, entry & STOPS != 0)
+        (steps + u32::from(entry & !STOPS), entry & STOPS != 0)
     }
 
     #[inline]
@@ -165,7 +166,7 @@ impl JumpTable {
                 || self.entry(next).is_irregular()
             {
                 STOPS | 1
-            } else if onward & LONGEST >= LONGEST - 1 {
+            } else if onward & !STOPS >= LONGEST {
                 GOES_ON
             } else {
                 onward + 1

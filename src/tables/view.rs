@@ -72,7 +72,14 @@ impl View {
         self.graph.links.set(from, to, length);
         self.regions.forget();
         self.absorb(
-            [from, to].map(|node| Change { node, eased: length.is_some(), repriced: false }).into(),
+            [from, to]
+                .map(|node| Change {
+                    node,
+                    eased: length.is_some(),
+                    spoiled: true,
+                    repriced: false,
+                })
+                .into(),
         );
     }
 
@@ -81,6 +88,7 @@ impl View {
         changes.dedup_by(|next, kept| {
             if next.node == kept.node {
                 kept.eased |= next.eased;
+                kept.spoiled |= next.spoiled;
                 kept.repriced |= next.repriced;
             }
             next.node == kept.node

@@ -1,6 +1,6 @@
 //! Walking, chasing and replanning.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_tilenav::prelude::*;
 
 use crate::support::{game::Game, sketch};
@@ -316,11 +316,14 @@ fn an_agent_walks_on_while_it_looks_for_a_shortcut() {
 
 #[test]
 fn a_request_that_follows_a_handed_path_redirects_the_agent() {
-    let mut game = Game::on(NavGrid::new(9, 1).unwrap());
-    let agent = game.agent((4, 0), 8.0, game.grid().find_path((4, 0), (0, 0)).unwrap());
-    game.insert(agent, PathRequest::to((8, 0)));
-    game.until_arrived(agent);
-    assert_eq!(game.cell(agent), NavCell::new(8, 0));
+    for goal in [0, -1] {
+        let mut game = Game::on(NavGrid::new(9, 1).unwrap());
+        let path = game.grid().find_path((4, 0), PathRequest::to((goal, 0)).or_closest());
+        let agent = game.agent((4, 0), 8.0, path.unwrap());
+        game.insert(agent, PathRequest::to((8, 0)));
+        game.until_arrived(agent);
+        assert_eq!(game.cell(agent), NavCell::new(8, 0));
+    }
 }
 
 #[test]
@@ -346,4 +349,20 @@ fn a_steering_agent_aims_through_the_gap_between_two_corners() {
     game.update();
     let next = game.point(agent) + game.get::<NavAgent>(agent).unwrap().velocity() / 8.0;
     assert!(next.abs_diff_eq(Vec2::splat(0.5), 1e-3), "{next}");
+}
+
+#[test]
+fn disabled_entities_go_on_when_enabled_and_leave_nothing_when_despawned() {
+    let (mut game, agent) = errand("S...G", Moves::Eight, 8.0);
+    let solid = game.spawn((game.at((2, 0)), NavSolid::FIXED));
+    let link = game.spawn(NavLink::one_way((0, 0), (4, 0)));
+    game.insert(agent, (Disabled, NavSolid::default()));
+    game.ticks(2);
+    for entity in [solid, link] {
+        game.insert(entity, Disabled);
+        game.despawn(entity);
+    }
+    game.world_mut().entity_mut(agent).remove::<Disabled>();
+    game.until_arrived(agent);
+    assert_eq!(game.log().found[0].cost, 4.0);
 }

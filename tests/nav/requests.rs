@@ -231,3 +231,38 @@ fn a_long_failing_search_keeps_to_the_budget_while_something_else_moves() {
         game.status(asker) == NavStatus::Failed(PathError::Unreachable)
     });
 }
+
+#[test]
+fn a_kept_path_is_as_cheap_as_a_fresh_one_after_any_edit() {
+    for seed in seeds(40) {
+        let rng = &mut Rng::with_seed(seed);
+        let (mut model, grid) = Model::random(rng, 30, seed % 2 == 0);
+        let mut game = Game::on(grid);
+        let trips = [0; 6].map(|_| (model.cell(rng), model.cell(rng)));
+        let askers =
+            trips.map(|trip| game.spawn(PathRequest::between(trip.0, trip.1).keep_updated()));
+        for _ in 0..12 {
+            game.grid_mut().build_tables();
+            model.edit(rng, &mut game.grid_mut());
+            game.until(40, |game| game.measured(&NavDiagnosticsPlugin::QUEUED) == 0.0);
+            for (asker, (start, goal)) in askers.into_iter().zip(trips) {
+                let fresh = game.grid().find_path(start, goal).ok().map(|path| path.cost());
+                assert_eq!(game.get(asker).map(NavPath::cost), fresh, "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_opening_that_leads_nowhere_costs_no_search() {
+    let (mut grid, start, goal) = sketch("S#####G/.#####./.#####./.#####./.......");
+    grid.build_tables();
+    let mut game = Game::on(grid);
+    game.spawn(PathRequest::between(start, goal).keep_updated());
+    game.ticks(3);
+    for cell in [(3, 4), (1, 3)] {
+        game.grid_mut().set(cell, NavTile::OPEN);
+        game.update();
+        assert_eq!(game.searches() + game.measured(&NavDiagnosticsPlugin::QUEUED), 0.0);
+    }
+}

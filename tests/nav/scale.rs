@@ -45,6 +45,7 @@ fn searches_stay_exact_among_many_links_and_regions_on_maps_of_many_chunks() {
                     None => assert!(path.is_err(), "seed {seed}"),
                 }
             }
+            grid.build_tables();
         }
     }
 }
@@ -53,11 +54,15 @@ fn searches_stay_exact_among_many_links_and_regions_on_maps_of_many_chunks() {
 fn the_nearest_of_many_goals_is_the_nearest() {
     for seed in seeds(60) {
         let rng = &mut Rng::with_seed(seed);
-        let (model, mut grid) = Model::random(rng, 50, false);
-        for _ in 0..2 {
+        let (mut model, mut grid) = Model::random(rng, 50, false);
+        for _ in 0..3 {
             let (start, goals) = (model.cell(rng), [0; 24].map(|_| model.cell(rng)));
-            let (costs, steps) = (model.dijkstra(&Unit::PLAIN, start), rng.u32(..3));
-            let request = PathRequest::to_nearest(goals);
+            let unit = Unit { avoid: vec![model.cell(rng)], ..Unit::PLAIN };
+            if unit.avoid[0] == start {
+                continue;
+            }
+            let (costs, steps) = (model.dijkstra(&unit, start), rng.u32(..3));
+            let request = PathRequest::to_nearest(goals).avoiding(unit.avoid);
             let path =
                 grid.find_path(start, if steps > 0 { request.within(steps) } else { request });
             let is_near = |cell: NavCell, goal: NavCell| model.steps(cell, goal) <= steps;
@@ -68,6 +73,7 @@ fn the_nearest_of_many_goals_is_the_nearest() {
             }
             assert!(path.iter().all(|path| is_near(path.end(), goals[path.goal_index()])));
             grid.build_tables();
+            (0..9).for_each(|_| model.edit(rng, &mut grid));
         }
     }
 }
@@ -80,15 +86,19 @@ fn profiles_that_are_no_longer_used_make_room_for_new_ones() {
     };
     let waiter =
         game.agent((0, 0), 0.0, (NavProfile::default().cost([0], 2), PathRequest::to((2, 0))));
+    let idler = game.agent((2, 1), 8.0, NavProfile::default().block([2]));
     for ring in 0..600 {
         let request = PathRequest::to((2, 0)).profile(keys(ring));
         assert_cost(&game.grid().find_path((0, 0), request), 2.0);
         game.ticks(4);
         assert_eq!(game.searches(), 0.0, "the standing order keeps its view");
     }
+    game.grid_mut().set((2, 1), NavTile::OPEN.of_kind(2));
+    game.update();
+    assert_ne!(game.cell(idler), NavCell::new(2, 1));
     game.grid_mut().set((1, 0), NavTile::BLOCKED);
     game.update();
-    assert_eq!(game.path(waiter).cost(), 8.0);
+    assert_eq!(game.path(waiter).cost(), 7.0);
 }
 
 #[test]
@@ -101,4 +111,17 @@ fn a_host_of_solids_on_one_cell_is_spread_out_over_several_frames() {
         cells.len() == host.len()
     });
     assert!(ticks > 4);
+}
+
+#[test]
+fn a_jump_finds_a_side_door_at_any_distance() {
+    let hall = |cell: NavCell| NavTile::cost((cell.y == 0).into());
+    let mut grid = NavGrid::from_fn(UVec3::new(400, 2, 1), hall).unwrap();
+    grid.build_tables();
+    for door in 1..400 {
+        grid.set((door, 1), NavTile::OPEN);
+        let request = PathRequest::to((door, 1)).algorithm(Algorithm::JumpPoint);
+        assert_cost(&grid.find_path((0, 0), request), f64::from(door + 1));
+        grid.reset((door, 1));
+    }
 }

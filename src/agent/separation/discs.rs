@@ -15,7 +15,7 @@ pub(super) struct Disc {
 }
 
 impl Disc {
-    /// The same for radii within a factor of four. Each class has buckets of its own size, so that
+    /// Radii of one class are within a factor of four. Each class has buckets of its own size, so that
     /// one giant does not put all the others in one bucket.
     fn class(&self) -> i32 {
         (self.radius.to_bits() >> 24) as i32
@@ -26,7 +26,7 @@ impl Disc {
     }
 }
 
-/// Half of the way out of each overlap, summed for each disc. None gives way to a smaller class.
+/// Half of the way out of each overlap, summed for each disc.
 pub(super) fn pushes(discs: &[Disc]) -> Vec<Vec2> {
     let mut classes: Vec<(i32, f32)> = Vec::new();
     for disc in discs {
@@ -47,7 +47,7 @@ pub(super) fn pushes(discs: &[Disc]) -> Vec<Vec2> {
     // The buckets around the last one, which the next disc mostly shares.
     let (mut middle, mut near) = (None, Vec::<&Range<usize>>::new());
     for &class in &classes {
-        for &(_, index) in sorted.iter().filter(|(bucket, _)| bucket.w <= class.0) {
+        for &(own, index) in sorted.iter().filter(|(bucket, _)| bucket.w <= class.0) {
             let bucket = discs[index].bucket(class);
             if middle.replace(bucket) != Some(bucket) {
                 let around = (0..9).map(|at| IVec4::new(at % 3 - 1, at / 3 - 1, 0, 0));
@@ -62,7 +62,13 @@ pub(super) fn pushes(discs: &[Disc]) -> Vec<Vec2> {
                     start
                 };
                 for place in (first..end).chain(start..first).take(MOST_NEIGHBOURS) {
-                    pushes[index] += push(discs, index, sorted[place].1);
+                    let other = sorted[place].1;
+                    let push = push(discs, index, other);
+                    pushes[index] += push;
+                    if own.w < class.0 {
+                        // It does not look among smaller discs itself.
+                        pushes[other] -= push;
+                    }
                 }
             }
         }

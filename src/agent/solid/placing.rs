@@ -36,8 +36,8 @@ pub(crate) struct Solid {
 #[derive(Default)]
 struct Scouting {
     cells: Cell<u64>,
-    /// The sites, with a body's size, near which there is none.
-    full: HashSet<(Site, u8)>,
+    /// The sites near which there is none, each with the address of the graph that says so.
+    full: HashSet<(Site, usize)>,
 }
 
 pub(crate) fn track(
@@ -92,9 +92,9 @@ impl Scouting {
     ) -> Option<Vec<Site>> {
         graph.shape.node(site)?;
         let open = nearest_open(graph, site, offset, WAY_OUT)?;
-        let mut steps = Vec::new();
+        let (mut steps, key) = (Vec::new(), (open, core::ptr::from_ref(graph).addr()));
         if !is_free(open) {
-            if self.cells.get() >= ROOM_IN_A_FRAME || !self.full.insert((open, graph.size)) {
+            if self.cells.get() >= ROOM_IN_A_FRAME || !self.full.insert(key) {
                 return None;
             }
             let score = |room, _| {
@@ -102,7 +102,7 @@ impl Scouting {
                 is_free(room).then_some(0)
             };
             steps = route((grid, graph), open, ROOM, |a, b| graph.crosses_edge(a, b), score)?;
-            self.full.remove(&(open, graph.size));
+            self.full.remove(&key);
         }
         steps.extend((open != site).then_some(open));
         Some(steps)
