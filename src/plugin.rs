@@ -78,7 +78,7 @@ pub struct NavSettings {
 
 impl Default for NavSettings {
     fn default() -> Self {
-        Self { budget: 40_000, workers: 4, origin: None }
+        Self { budget: 43_000, workers: 4, origin: None }
     }
 }
 

@@ -1,12 +1,9 @@
 //! Timing, and the rows that come of it.
 
-use std::{
-    hint::black_box,
-    time::{Duration, Instant},
-};
+use std::{hint::black_box, time::Instant};
 
-/// No further pass begins once one side has taken this long.
-const ENOUGH: Duration = Duration::from_millis(700);
+/// No further pass begins once one side has been timed for this many seconds.
+const ENOUGH: f64 = 0.7;
 
 /// The seconds that `work` takes, and its result.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
@@ -17,9 +14,13 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
 
 /// The best of up to seven passes, each of which times itself.
 pub fn best_of<T>(mut pass: impl FnMut() -> (f64, T)) -> (f64, T) {
-    let (began, mut best) = (Instant::now(), pass());
-    for _ in (1..7).take_while(|_| began.elapsed() < ENOUGH) {
-        best.0 = best.0.min(pass().0);
+    let mut best = pass();
+    let mut spent = best.0;
+    for _ in 1..7 {
+        if spent < ENOUGH {
+            let seconds = pass().0;
+            (best.0, spent) = (best.0.min(seconds), spent + seconds);
+        }
     }
     best
 }

@@ -272,15 +272,16 @@ impl Graph {
         self.visit(node, self.arrivals(node), self.links.entering(node), visit);
     }
 
-    /// Visits each node one move before or after `node`.
-    #[inline]
-    pub(crate) fn neighbours(&self, node: u32, mut visit: impl FnMut(u32, u32)) {
-        let either = self.moves[node as usize] | self.arrivals(node);
-        for dir in directions(either) {
+    /// Visits each node one link, or one move in a direction of `mask`, before or after `node`.
+    #[inline(always)]
+    pub(crate) fn neighbours_among(&self, node: u32, mask: u8, mut visit: impl FnMut(u32, u32)) {
+        for dir in directions((self.moves[node as usize] | self.arrivals(node)) & mask) {
             visit(self.shape.step(node, dir), self.lengths[dir]);
         }
-        for links in [self.links.leaving(node), self.links.entering(node)] {
-            self.visit(node, 0, links, &mut visit);
+        if self.links.touch(node) {
+            for links in [self.links.leaving(node), self.links.entering(node)] {
+                self.visit(node, 0, links, &mut visit);
+            }
         }
     }
 

@@ -110,7 +110,7 @@ impl Landmarks {
     /// at once, so that opening a cell in the middle of nowhere costs no lane.
     pub(crate) fn ease(&mut self, graph: &Graph, nodes: impl Iterator<Item = u32>) {
         for node in nodes {
-            graph.neighbours(node, |other, length| {
+            graph.neighbours_among(node, u8::MAX, |other, length| {
                 for lane in 0..self.lanes.len() {
                     let rise = self.row(other)[lane] - self.row(node)[lane];
                     let ends = if rise > 0.0 { (other, node) } else { (node, other) };
@@ -138,21 +138,27 @@ impl Landmarks {
     /// Raises the neighbours of `node` to the nearness that it gives them.
     #[inline(always)]
     fn raise(&mut self, graph: &Graph, lane: usize, node: u32, raised: &mut Vec<u32>) {
-        let (first, width) = (self.start + lane, self.width);
-        let own = self.nearness[first + node as usize * width] as i32;
-        graph.neighbours(
+        let (first, width, shape) = (self.start + lane, self.width, &graph.shape);
+        let slot = |node: u32| first + node as usize * width;
+        let own = self.nearness[slot(node)];
+        // Most neighbours are ruled out with no branch, by the least that a gap can be.
+        let prices =
+            shape.around(&graph.cost, node).map(|cost| cost.min(graph.cost[node as usize]));
+        let mut lower = 0;
+        for dir in 0..8 {
+            let least = (graph.lengths[dir] * u32::from(prices[dir])) as i32 as f32;
+            lower |= u8::from(self.nearness[slot(shape.step(node, dir))] < own - least) << dir;
+        }
+        graph.neighbours_among(
             node,
+            lower,
             #[inline(always)]
             |other, length| {
-                let offer = own - self.gap(graph, lane, (node, other), length) as i32;
-                let value = &mut self.nearness[first + other as usize * width];
-                if offer as f32 > *value {
-                    *value = offer as f32;
+                let offer = own - self.gap(graph, lane, (node, other), length) as i32 as f32;
+                if offer > self.nearness[slot(other)] {
+                    self.nearness[slot(other)] = offer;
                     raised.push(other);
-                    prefetch_index(
-                        &self.nearness,
-                        first + (2 * other).saturating_sub(node) as usize * width,
-                    );
+                    prefetch_index(&self.nearness, slot((2 * other).saturating_sub(node)));
                 }
             },
         );
@@ -171,7 +177,7 @@ impl Landmarks {
             }
             let (first, width) = (self.start + lane, self.width);
             let distance = |nearness: &[f32], node: u32| {
-                u64::from(PEAK - nearness[first + node as usize * width] as u32)
+                u64::from(unbiased(2.0 * PEAK as f32 - nearness[first + node as usize * width]))
             };
             let mut raised = core::mem::take(&mut self.lanes[lane].pending);
             self.wave.push(&raised, |node| distance(&self.nearness, node));
@@ -250,7 +256,7 @@ impl Landmarks {
             lead(self.row(node), 0).max(lead(self.row(node), self.width / 4 - 1))
         };
         let most = most.max(Vec4::splat(PEAK as f32)).max_element();
-        let most = most.to_bits() - (PEAK as f32).to_bits();
+        let most = unbiased(most);
         match bound.shifted_from {
             None => most.into(),
             Some(goal) => {
@@ -274,6 +280,12 @@ pub(crate) struct Bound {
     high: [Vec4; MAX_LANES / 4],
     /// The cost of the goals, if paths need shifting at their ends.
     shifted_from: Option<i32>,
+}
+
+/// A value from `PEAK` to twice that, less `PEAK`. It is much quicker than a cast.
+#[inline(always)]
+fn unbiased(value: f32) -> u32 {
+    value.to_bits() - (PEAK as f32).to_bits()
 }
 
 /// Open nodes spread evenly over the regions that are big enough to deserve landmarks.
