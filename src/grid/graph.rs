@@ -203,6 +203,12 @@ impl Graph {
         self.open_count() - self.census[usize::from(self.cheapest)] as usize
     }
 
+    /// The cost of every open node, if they all have one. It spares a look at the costs.
+    #[inline]
+    pub(crate) fn uniform_cost(&self) -> Option<u8> {
+        (self.dear_count() == 0).then_some(self.cheapest)
+    }
+
     /// Whether it is 8-way with no corner cut, and has one cost and no thin wall or link.
     pub(crate) fn is_regular(&self) -> bool {
         self.lattice == Lattice::Square(Moves::Eight)

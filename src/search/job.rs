@@ -216,7 +216,7 @@ impl Job {
                     graph,
                     table: view.jump_table()?,
                     goals: course.hull(),
-                    uniform: (graph.dear_count() == 0).then_some(graph.cheapest),
+                    uniform: graph.uniform_cost(),
                 };
                 course.run(view, &jumps, scratch, until, limit)
             }

@@ -20,7 +20,7 @@ pub(crate) struct Jumps<'a> {
     pub table: &'a JumpTable,
     /// Holds every goal. A jump stops on entering it.
     pub goals: Zone,
-    /// The cost of every open node, if they all have one. It spares a look at the costs.
+    /// The graph's [`uniform_cost`](Graph::uniform_cost).
     pub uniform: Option<u8>,
 }
 

@@ -224,6 +224,7 @@ impl Scratch {
         let mut trail = core::mem::take(&mut self.trail);
         let (kept, base) = (trail.len(), trail.last().map_or(0, |turn| turn.cost));
         let (mut visit, mut site, mut heading) = (self.visit(end), graph.shape.site(end), BY_LINK);
+        let uniform = graph.uniform_cost();
         loop {
             if visit.arrival != heading || heading >= 8 {
                 trail.push(Turn { site, cost: base + visit.cost, link: visit.arrival == BY_LINK });
@@ -238,7 +239,9 @@ impl Scratch {
             if jumps && heading < 8 && heading.is_multiple_of(2) && delta.x != 0 && delta.y != 0 {
                 let (dir, walked) = (direction(delta.signum()), delta.abs().min_element());
                 let dir = dir.unwrap_or_default();
-                let price = graph.price(graph.shape.step(visit.parent, dir), DIAGONAL);
+                let price = uniform
+                    .unwrap_or_else(|| graph.cost[graph.shape.step(visit.parent, dir) as usize]);
+                let price = u64::from(u32::from(price) * DIAGONAL);
                 let cost = base + before.cost + price * walked as u64;
                 trail.push(Turn { site: from.offset(STEPS[dir] * walked), cost, link: false });
                 heading = dir as u8;
