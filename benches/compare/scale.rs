@@ -20,6 +20,9 @@ fn features(map: &Map) {
     let (mut grid, plain) = (map.grid(), &NavProfile::default());
     show("first view", &map.name, timed(|| grid.is_reachable((0, 0), (0, 0))).0);
     show("build_tables", &map.name, timed(|| grid.build_tables()).0);
+    show("build_hierarchy", &map.name, timed(|| grid.build_hierarchy(plain)).0);
+    let ogre = NavProfile::default().size(2);
+    show("first view, size 2", &map.name, timed(|| grid.nearest_open((0, 0), 0, &ogre)).0);
     let trips = map.sample(if map.size.x > 1000 { 8 } else { 200 });
     let near = |trip: &Trip| {
         grid.range(trip.0, 12.0, plain, &[])
@@ -31,11 +34,18 @@ fn features(map: &Map) {
     let short: Vec<Trip> = map.queries().iter().filter_map(near).collect();
     let to = |trip: &Trip| PathRequest::between(trip.0, trip.1);
     let named = |algorithm| move |trip: &Trip| to(trip).algorithm(algorithm);
-    let asks: [(&str, &[Trip], &dyn Fn(&Trip) -> PathRequest); 12] = [
+    let asks: [(&str, &[Trip], &dyn Fn(&Trip) -> PathRequest); 19] = [
         ("short trip", &short, &to),
         ("short trip, AStar", &short, &named(Algorithm::AStar)),
         ("short trip, DStarLite", &short, &named(Algorithm::DStarLite)),
+        ("short trip, Dijkstra", &short, &named(Algorithm::Dijkstra)),
+        ("short trip, Field", &short, &named(Algorithm::Field)),
+        ("short trip, ThetaStar", &short, &named(Algorithm::ThetaStar)),
+        ("short trip, size 2", &short, &|trip| to(trip).or_closest().profile(ogre.clone())),
         ("long trip", &trips, &to),
+        ("long trip, Hierarchical", &trips, &named(Algorithm::Hierarchical)),
+        ("long trip, Greedy", &trips, &named(Algorithm::Greedy)),
+        ("long trip, weight(1.5)", &trips, &|trip| to(trip).weight(1.5)),
         ("long trip, AStar", &trips, &named(Algorithm::AStar)),
         ("long trip, Bidirectional", &trips, &named(Algorithm::Bidirectional)),
         ("smoothed", &trips, &|trip| to(trip).smoothed()),
@@ -108,7 +118,7 @@ fn agents(count: usize) {
         ("own goals", &|agent, trip| _ = agent.insert(PathRequest::to(trip.1))),
         ("one goal", &|agent, _| _ = agent.insert(PathRequest::to(goal))),
         ("separated", &|agent, _| {
-            _ = agent.insert((PathRequest::to(goal), NavSeparation::new(0.4)))
+            _ = agent.insert((PathRequest::to(goal), NavSeparation::new(0.4)));
         }),
         ("solid", &|agent, _| _ = agent.insert((PathRequest::to(goal), NavSolid::default()))),
     ];
@@ -132,7 +142,7 @@ fn numbers(times: usize) {
     let (mut grid, trips) = (map.tabled(), map.random_trips(100 * times, 9));
     let edits = |tile: NavTile| trips.iter().map(move |trip| (NavCell::from(trip.0), tile));
     let (seconds, ()) = timed(|| {
-        [NavTile::BLOCKED, NavTile::OPEN].into_iter().for_each(|tile| grid.set_many(edits(tile)))
+        [NavTile::BLOCKED, NavTile::OPEN].into_iter().for_each(|tile| grid.set_many(edits(tile)));
     });
     show("each of many edits at once", trips.len(), seconds / 2.0 / trips.len() as f64);
 
@@ -174,6 +184,42 @@ fn numbers(times: usize) {
     show("one more tilemap", layers, timed(|| app.update()).0);
 }
 
+/// Frames in which the game changes `count` entities of each kind, under a thousand agents.
+fn changes(count: usize) {
+    let (map, mut app) = (Map::generated("caves", 512), game(NavGrid::default(), u64::MAX));
+    let (tilemap, trips) = (spawn_tiles(&mut app, &map), map.random_trips(1000, 10));
+    app.world_mut().entity_mut(tilemap).insert(NavLayer::terrain().block([0]));
+    app.world_mut().spawn_batch(
+        trips.iter().map(|trip| (at(trip.0), NavAgent::new(4.0), PathRequest::to(trip.1))),
+    );
+    app.update();
+    app.world_mut().resource_mut::<NavGrid>().build_tables();
+    app.insert_resource(NavSettings::default());
+    let spots = map.random_trips(30 * count, 11);
+    let kinds: [(&str, &dyn Fn(&mut World, &Trip) -> Entity); 3] = [
+        ("tiles", &|world, trip| {
+            world
+                .spawn((TilePos::from(trip.0.as_uvec2()), TileTextureIndex(0), TilemapId(tilemap)))
+                .id()
+        }),
+        ("obstacles", &|world, trip| world.spawn((NavObstacle::default(), at(trip.0))).id()),
+        ("links", &|world, trip| world.spawn(NavLink::two_way(trip.0, trip.1).length(50)).id()),
+    ];
+    for (kind, spawn) in kinds {
+        let mut last = Vec::new();
+        let (seconds, ()) = timed(|| {
+            for batch in spots.chunks(count).chain([&[][..]]) {
+                let fresh = batch.iter().map(|trip| spawn(app.world_mut(), trip)).collect();
+                for old in std::mem::replace(&mut last, fresh) {
+                    app.world_mut().despawn(old);
+                }
+                app.update();
+            }
+        });
+        show(&format!("frame that replaces {kind}"), count, seconds / 31.0);
+    }
+}
+
 pub fn run(report: &Report) {
     if report.wants("scale.features") {
         [32, 4096].into_iter().for_each(|side| features(&Map::generated("caves", side)));
@@ -183,5 +229,6 @@ pub fn run(report: &Report) {
     }
     if report.wants("scale.numbers") {
         [1, 10].into_iter().for_each(numbers);
+        [10, 100].into_iter().for_each(changes);
     }
 }

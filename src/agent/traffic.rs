@@ -207,7 +207,7 @@ impl<'a> Traffic<'a, '_, '_> {
         let mut verdict = self.take(entity, (graph, at), to, 0);
         if verdict == Verdict::Goes && to != next {
             self.change(entity, |body| {
-                body.errand.extend((body.errand.last() != Some(&next)).then_some(next))
+                body.errand.extend((body.errand.last() != Some(&next)).then_some(next));
             });
         }
         if verdict == Verdict::Refused {

@@ -11,7 +11,7 @@ use crate::{
 
 impl NavGrid {
     /// The cheapest path from `start` to a goal, which is a cell, a world point or a whole
-    /// [`PathRequest`].
+    /// [`PathRequest`]. A start in that request is not used.
     ///
     /// ```
     /// # use bevy_tilenav::prelude::*;

@@ -6,14 +6,9 @@ use crate::grid::NavTile;
 
 /// Makes a tilemap navigable. Put it on the tilemap, or on any ancestor for all tilemaps below.
 ///
-/// All layers merge into one [`NavGrid`](crate::NavGrid):
-///
-/// - Any blocking tile of an obstacle layer blocks its cell.
-/// - Otherwise the topmost tile that a rule or a [`NavTile`] names decides, so a bridge beats
-///   water and a torch does not open its wall. At equal z, blocked wins.
-/// - Terrain tiles that nothing names are plain floor.
-/// - A cell with no tile is blocked where a terrain layer covers it, and open where only obstacle
-///   layers do.
+/// All layers merge into one [`NavGrid`](crate::NavGrid). The topmost tile that a rule or a
+/// [`NavTile`] names decides its cell, and terrain tiles that nothing names are plain floor.
+/// `docs/maps.md` has the whole order.
 ///
 /// ```
 /// # use bevy_tilenav::prelude::*;

@@ -145,8 +145,8 @@ impl Landmarks {
         let prices =
             shape.around(&graph.cost, node).map(|cost| cost.min(graph.cost[node as usize]));
         let mut lower = 0;
-        for dir in 0..8 {
-            let least = (graph.lengths[dir] * u32::from(prices[dir])) as i32 as f32;
+        for (dir, price) in prices.into_iter().enumerate() {
+            let least = (graph.lengths[dir] * u32::from(price)) as i32 as f32;
             lower |= u8::from(self.nearness[slot(shape.step(node, dir))] < own - least) << dir;
         }
         graph.neighbours_among(

@@ -5,14 +5,12 @@ use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::{GridError, prelude::*};
 use fastrand::Rng;
 
-use crate::{
-    support::{
-        EXACT,
-        alone::frugally,
-        game::{FLOOR, Game, WALL, rules},
-        seeds,
-    },
-    tilemaps::MAP_TYPES,
+use crate::support::{
+    EXACT,
+    alone::frugally,
+    churn::MAP_TYPES,
+    game::{FLOOR, Game, WALL, rules},
+    seeds,
 };
 
 #[test]

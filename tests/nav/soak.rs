@@ -9,13 +9,11 @@ use bevy_ecs_tilemap::map::TilemapType;
 use bevy_tilenav::prelude::*;
 use fastrand::Rng;
 
-use crate::{
-    support::{
-        alone::{alone, live_bytes},
-        game::{Game, Log},
-        is_clear_on, seeds,
-    },
-    tilemaps::{MAP_TYPES, anchored, fresh_copy},
+use crate::support::{
+    alone::{alone, live_bytes},
+    churn::{MAP_TYPES, anchored, fresh_copy},
+    game::{Game, Log},
+    is_clear_on, seeds,
 };
 
 /// The ticks within which every request must be answered, at the smallest budget used here.
@@ -178,12 +176,4 @@ fn memory_levels_off() {
         println!("the peak of each quarter: {peaks:?}");
         assert!(peaks[3] < peaks[0].max(peaks[1]) + (1 << 20));
     });
-}
-
-#[test]
-#[ignore]
-fn tmp() {
-    for seed in seeds(8) {
-        std::panic::catch_unwind(|| run(seed, ticks(600), || {})).ok();
-    }
 }

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod alone;
+pub mod churn;
 pub mod game;
 pub mod model;
 

@@ -6,9 +6,10 @@ use bevy_tilenav::prelude::*;
 use fastrand::Rng;
 
 use super::{Frozen, Size, Steered, Waited};
-use crate::{
-    support::{ALL_MOVES, EXACT, game::Game},
-    tilemaps::{disturb, pick},
+use crate::support::{
+    ALL_MOVES, EXACT,
+    churn::{disturb, pick},
+    game::Game,
 };
 
 const DOOR: u8 = 7;
@@ -100,12 +101,12 @@ pub fn meddle(game: &mut Game, rng: &mut Rng) {
     let [here, there] = [0; 2].map(|_| rng.choice(&cells).copied().unwrap_or_default());
     match (rng.u8(..32), agent) {
         (0..3, _) | (_, None) if count::<NavAgent>(game) < 16 => {
-            spawn_agent(game, rng, (here, other))
+            spawn_agent(game, rng, (here, other));
         }
         (3, Some(agent)) => game.despawn(agent),
         (4, Some(agent)) => game.insert(agent, (game.at(here), NavFloor(here.floor))),
         (5, Some(agent)) => {
-            _ = game.world_mut().entity_mut(agent).remove::<(PathRequest, NavSolid)>()
+            _ = game.world_mut().entity_mut(agent).remove::<(PathRequest, NavSolid)>();
         }
         (6, Some(agent)) => {
             // There are thousands of these, so old ones must make room.

@@ -12,6 +12,7 @@ use bevy_tilenav::prelude::*;
 pub const FLOOR: u32 = 0;
 pub const WALL: u32 = 1;
 pub const MUD: u32 = 2;
+pub const BRIDGE: u32 = 3;
 
 pub fn rules() -> NavLayer {
     NavLayer::terrain().block([WALL]).cost([MUD], 4)
