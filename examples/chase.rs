@@ -4,7 +4,12 @@ mod common;
 
 use std::time::Duration;
 
-use bevy::{color::palettes::tailwind, prelude::*, time::common_conditions::on_timer};
+use bevy::{
+    color::palettes::tailwind,
+    diagnostic::{Diagnostic, DiagnosticsStore},
+    prelude::*,
+    time::common_conditions::on_timer,
+};
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::prelude::*;
 use common::{Art, Figure, Figures, Mouse};
@@ -61,9 +66,10 @@ struct Catches(Vec<String>);
 fn main() -> AppExit {
     let help = "WASD or right click: move   Left click: build or remove a wall, use a door";
     let mut app = common::app(help, Vec2::new(656.0, 384.0));
-    app.add_plugins(TileNavPlugin::default())
+    app.add_plugins((TileNavPlugin::default(), NavDiagnosticsPlugin))
         .init_resource::<Catches>()
         .add_systems(Startup, spawn_map)
+        .add_systems(Update, show_figures)
         .add_systems(Update, spawn_cast.run_if(common::has_map.and_then(run_once)))
         .add_systems(
             Update,
@@ -146,14 +152,12 @@ fn catch_player(
     arrived: On<Arrived>,
     mut ghosts: Query<(&Ghost, &Name, &mut Transform)>,
     mut catches: ResMut<Catches>,
-    mut figures: ResMut<Figures>,
     time: Res<Time>,
 ) {
     if let Ok((ghost, name, mut transform)) = ghosts.get_mut(arrived.entity)
         && !arrived.partial
     {
-        figures.0 = format!("{name} caught the player at {:.1} s", time.elapsed_secs());
-        catches.0.push(figures.0.clone());
+        catches.0.push(format!("{name} caught the player at {:.1} s", time.elapsed_secs()));
         transform.translation = ghost.lair;
     }
 }
@@ -238,4 +242,12 @@ fn face_forward(mut walkers: Query<(&NavAgent, &mut Sprite)>) {
     for (agent, mut sprite) in walkers.iter_mut().filter(|walker| walker.0.velocity().x != 0.0) {
         sprite.flip_x = agent.velocity().x < 0.0;
     }
+}
+
+fn show_figures(catches: Res<Catches>, store: Res<DiagnosticsStore>, mut figures: ResMut<Figures>) {
+    let [searches, nodes] = [NavDiagnosticsPlugin::ANSWERED, NavDiagnosticsPlugin::EXPANDED]
+        .map(|path| store.get(&path).and_then(Diagnostic::average).unwrap_or(0.0));
+    let (count, last) = (catches.0.len(), catches.0.last().map_or("", String::as_str));
+    figures.0 =
+        format!("Catches: {count}   {searches:.2} searches and {nodes:.0} nodes a frame   {last}");
 }
