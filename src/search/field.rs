@@ -10,7 +10,7 @@ use crate::{
 
 pub(crate) const UNREACHED: u64 = u64::MAX;
 /// How many nodes go through each pass together: few enough to stay in the cache.
-const BATCH: usize = 64;
+const BATCH: usize = 256;
 /// Set in the mark of a node whose cost has been offered to the nodes before it.
 const SPREAD: u64 = 1;
 /// For each mask of moves, all ones in each direction that it holds.
@@ -185,24 +185,23 @@ impl Field {
     /// one to offer. It takes no branch on which are due or which gain, as no predictor could tell.
     fn spread(&mut self, graph: &Graph, band: &mut [u32]) -> usize {
         let (marks, width, mut due) = (&mut self.marks[..], graph.shape.width as usize, 0);
-        for &node in &*band {
-            let node = node as usize;
-            for row in [node, node + width, node - width] {
-                prefetch_index(&*marks, row);
-            }
-            prefetch_index(&graph.moves, node);
-            prefetch_index(&graph.cost, node);
-        }
         for index in 0..band.len() {
             let node = band[index];
             let mark = &mut marks[node as usize];
             let is_due = u64::from(self.wave.is_current(cost_of(*mark))) & !*mark & SPREAD;
             *mark |= is_due;
             band[due] = node;
+            prefetch_index(&graph.moves, node as usize);
+            prefetch_index(&graph.cost, node as usize);
             due += is_due as usize;
         }
         let count = relax(graph, &band[..due], marks, &mut self.lowered);
-        self.wave.push(&self.lowered[..count], |node| cost_of(marks[node as usize]));
+        self.wave.push(&self.lowered[..count], |node| {
+            let node = node as usize;
+            prefetch_index(&*marks, node + width);
+            prefetch_index(&*marks, node - width);
+            cost_of(marks[node])
+        });
         for &node in band[..due].iter().take_while(|_| !graph.links.is_empty()) {
             for &(before, length) in graph.links.entering(node) {
                 if graph.is_open(before) && graph.is_open(node) {
