@@ -1,10 +1,8 @@
-//! Finds the nearest of many goals by trying the likeliest, which rules out most of the others.
+//! Finds the nearest of several goals by trying the likeliest, which rules out most of the others.
 
 use super::{Aim, Algorithm, Answer, Area, Begun, Job, NavPath, Question, Reach, Scratch};
 use crate::{grid::DIAGONAL, tables::View};
 
-/// Shorter lists steer a search well enough as they are.
-const LONG_LIST: usize = 5;
 /// The work after which the trials are given up.
 const TRIALS: u64 = 3000;
 
@@ -30,7 +28,7 @@ pub(crate) fn shortlist(
         Reach::AwayFrom(_) => return None,
     };
     let exact = options.algorithm == Algorithm::Auto && options.is_unsteered() && !options.smooth;
-    if aim.areas.len() < LONG_LIST || !exact || !graph.links.is_empty() {
+    if aim.areas.len() < 2 || !exact || !graph.links.is_empty() {
         return None;
     }
     let (from, until) = (graph.open_node(start)?, scratch.work + TRIALS);
