@@ -172,7 +172,7 @@ fn settle_handed(
         let Ok((start, aim)) = ends.of(&grid, view, &asker) else { continue };
         let leads_there = (path.partial && asker.request.options.closest)
             || aim.reached(&view.graph, path.last().site).is_some();
-        if is_redirected && !leads_there && asker.request.goals[..] != [path.end().into()] {
+        if is_redirected && !leads_there {
             commands.entity(entity).try_remove::<NavPath>();
             continue;
         }

@@ -366,3 +366,12 @@ fn disabled_entities_go_on_when_enabled_and_leave_nothing_when_despawned() {
     game.until_arrived(agent);
     assert_eq!(game.log().found[0].cost, 4.0);
 }
+
+#[test]
+fn a_flight_from_the_end_of_a_handed_path_redirects_the_agent() {
+    let mut game = Game::on(NavGrid::new(9, 1).unwrap());
+    let agent = game.agent((4, 0), 8.0, game.grid().find_path((4, 0), (0, 0)).unwrap());
+    game.insert(agent, PathRequest::away_from([(0, 0)], 7));
+    game.until_arrived(agent);
+    assert_eq!(game.cell(agent), NavCell::new(7, 0));
+}
