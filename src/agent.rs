@@ -31,7 +31,7 @@ use crate::plan::watch_edits;
 /// Adds what the stage needs, and returns its systems.
 pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
     app.init_resource::<rounds::Rounds>()
-        .init_resource::<halt::Skipped>()
+        .init_resource::<halt::Moved>()
         .init_resource::<solid::Occupancy>()
         .add_observer(solid::release);
     // The game may have edited the grid since planning, so the watch runs again.

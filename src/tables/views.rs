@@ -10,7 +10,7 @@ use crate::{
 
 const MAX_PROFILES: usize = 256;
 /// While there are more views than this, those that nothing asks for are dropped.
-const ALWAYS_KEPT: usize = 32;
+const CROWD: usize = 32;
 /// In calls of `upkeep`.
 const SWEEP: usize = 256;
 
@@ -82,7 +82,7 @@ impl Views {
 
     /// Whether idle views are being dropped, so that whoever needs one must keep asking for it.
     pub(crate) fn is_crowded(&self) -> bool {
-        self.slots[ALWAYS_KEPT].get().is_some()
+        self.slots[CROWD].get().is_some()
     }
 
     fn sweep(&mut self) {

@@ -11,6 +11,15 @@ use crate::support::{
     seeds,
 };
 
+/// Panics unless the path costs what the model's does, or there is none in both.
+#[track_caller]
+fn assert_answer(path: &Result<NavPath, PathError>, wanted: Option<f64>, seed: u64) {
+    match wanted {
+        Some(cost) => assert_cost(path, cost),
+        None => assert!(path.is_err(), "seed {seed}"),
+    }
+}
+
 #[test]
 fn the_largest_dearest_maze_overflows_nothing() {
     let is_wall =
@@ -40,10 +49,7 @@ fn searches_stay_exact_among_many_links_and_regions_on_maps_of_many_chunks() {
             for algorithm in [Algorithm::Auto, Algorithm::Bidirectional].repeat(6) {
                 let goal = model.cell(rng);
                 let path = grid.find_path(start, PathRequest::to(goal).algorithm(algorithm));
-                match costs.get(&goal) {
-                    Some(&cost) => assert_cost(&path, cost),
-                    None => assert!(path.is_err(), "seed {seed}"),
-                }
+                assert_answer(&path, costs.get(&goal).copied(), seed);
             }
             grid.build_tables();
         }
@@ -67,10 +73,7 @@ fn the_nearest_of_many_goals_is_the_nearest() {
                 grid.find_path(start, if steps > 0 { request.within(steps) } else { request });
             let is_near = |cell: NavCell, goal: NavCell| model.steps(cell, goal) <= steps;
             let ends = costs.iter().filter(|end| goals.iter().any(|&goal| is_near(*end.0, goal)));
-            match ends.map(|end| *end.1).reduce(f64::min) {
-                Some(cost) => assert_cost(&path, cost),
-                None => assert!(path.is_err(), "seed {seed}"),
-            }
+            assert_answer(&path, ends.map(|end| *end.1).reduce(f64::min), seed);
             assert!(path.iter().all(|path| is_near(path.end(), goals[path.goal_index()])));
             grid.build_tables();
             (0..9).for_each(|_| model.edit(rng, &mut grid));
