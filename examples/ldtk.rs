@@ -1,4 +1,7 @@
-//! Two adjoining `LDtk` levels, whose walkability is painted on an `IntGrid` layer.
+//! Two adjoining `LDtk` levels. It needs the `ldtk` feature.
+//!
+//! In `assets/meadow.ldtk` the walls, mud, water and bridges are `IntGrid` values, which auto-tiles
+//! draw. Rocks, fences, pumpkins and weeds are tiles with enum tags, and the crates are entities.
 
 mod common;
 #[path = "common/patrol.rs"]
@@ -8,41 +11,35 @@ use bevy::prelude::*;
 use bevy_ecs_ldtk::prelude::*;
 use bevy_tilenav::prelude::*;
 
-/// `IntGrid` value 2. The other values are walls and water, which an obstacle layer blocks anyway.
-#[derive(Bundle, LdtkIntCell)]
-struct Mud {
-    #[with(mud)]
-    tile: NavTile,
+#[derive(Bundle, Default, LdtkEntity)]
+struct GuardBundle {
+    guard: patrol::Guard,
 }
 
-fn mud(_: IntGridCell) -> NavTile {
-    NavTile::cost(4)
+#[derive(Bundle, Default, LdtkEntity)]
+struct CrateBundle {
+    #[sprite_sheet]
+    sprite: Sprite,
 }
 
 fn main() -> AppExit {
-    let Some(mut app) = patrol::app("assets/meadow.ldtk") else { return AppExit::error() };
+    let mut app = patrol::app("assets/meadow.ldtk");
     let level_spawn_behavior =
         LevelSpawnBehavior::UseWorldTranslation { load_level_neighbors: true };
     app.add_plugins((LdtkPlugin, TileNavPlugin::default()))
         .insert_resource(LdtkSettings { level_spawn_behavior, ..default() })
         .insert_resource(LevelSelection::index(0))
-        .register_ldtk_int_cell::<Mud>(2)
-        .add_systems(Startup, load_world)
-        .add_observer(mark_layer)
-        .run()
-}
+        .register_ldtk_entity::<GuardBundle>("Guard")
+        .register_ldtk_entity::<CrateBundle>("Crate");
 
-fn load_world(mut commands: Commands, assets: Res<AssetServer>) {
-    commands.spawn(LdtkWorldBundle { ldtk_handle: assets.load("meadow.ldtk").into(), ..default() });
-}
-
-/// Empty `IntGrid` cells have no tile, so the layer is one of obstacles.
-fn mark_layer(
-    added: On<Add, LayerMetadata>,
-    layers: Query<&LayerMetadata>,
-    mut commands: Commands,
-) {
-    if layers.get(added.entity).is_ok_and(|layer| layer.identifier == "Terrain") {
-        commands.entity(added.entity).insert(NavLayer::obstacles());
-    }
+    // Wall and Water need no rule, as every IntGrid value that has none is a wall.
+    let rules = NavMap::default()
+        .cost(["Bridge"], 1)
+        .cost(["Weeds"], 3)
+        .cost(["Mud"], 4)
+        .block(["Solid", "Crate"]);
+    let project = app.world().resource::<AssetServer>().load("meadow.ldtk");
+    app.world_mut()
+        .spawn((LdtkWorldBundle { ldtk_handle: project.clone().into(), ..default() }, rules));
+    patrol::run(app, project.untyped())
 }

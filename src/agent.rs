@@ -33,7 +33,9 @@ pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
     app.init_resource::<rounds::Rounds>()
         .init_resource::<halt::Moved>()
         .init_resource::<solid::Occupancy>()
-        .add_observer(solid::release);
+        .add_observer(solid::release)
+        .add_observer(solid::release_disabled)
+        .add_observer(halt::stop_toggled);
     // The game may have edited the grid since planning, so the watch runs again.
     (
         halt::note_moving,

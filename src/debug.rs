@@ -126,7 +126,7 @@ fn draw_cells(
     let shown = |ends: &(NavCell, NavCell)| {
         debug.blocked && (debug.shows(ends.0.floor) || debug.shows(ends.1.floor))
     };
-    for (from, to) in grid.barred_steps().filter(shown) {
+    for (from, to) in grid.board.barred_steps().filter(shown) {
         let (centre, beyond) = (grid.center(from), grid.center(to));
         let near = 1e-3 * centre.distance(beyond);
         let shared = grid

@@ -11,6 +11,7 @@ mod lattice;
 mod layout;
 mod line;
 mod links;
+mod outline;
 mod profile;
 #[cfg(feature = "serde")]
 mod save;
@@ -26,9 +27,10 @@ pub(crate) use self::{
     graph::Graph,
     journal::{Change, Journal, Stamp},
     lattice::{DIAGONAL, Lattice, STEPS, STRAIGHT, direction, directions, from_tiles, to_tiles},
-    layout::{Frame, Layout, MAX_COORDINATE, Site, Tiling},
+    layout::{Frame, Layout, MAX_COORDINATE, Site, TIE_BREAK, Tiling},
     line::{line, next_step},
     links::Links,
+    outline::{Outline, Polygon},
     shape::{Bounds, MAX_CELLS, Shape},
 };
 pub use self::{

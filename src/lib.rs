@@ -20,6 +20,7 @@
 //!
 //! 1. **The map.** [`NavLayer`] makes tilemaps navigable, and the [`NavGrid`] follows them.
 //!    [`NavTile`], [`NavObstacle`], [`NavLink`], [`NavEdge`] and [`NavFloor`] add to it.
+//!    `NavMap` reads a whole Tiled or `LDtk` map.
 //! 2. **Asking.** A [`PathRequest`] on an entity gets a [`NavPath`] and a [`NavStatus`], and fires
 //!    [`PathFound`] or [`PathFailed`]. [`NavGrid::find_path`] answers at once.
 //! 3. **Walking.** A [`NavAgent`] follows its request and fires [`Arrived`]. [`NavSolid`] and
@@ -39,11 +40,16 @@
 //! |---|---|
 //! | `debug` (default) | `NavDebugPlugin`, which draws the grid and the paths with gizmos |
 //! | `serde` | Saving and loading of the grid, requests and components |
+//! | `tiled` | `NavMap`, which reads walls and costs from a Tiled map of `bevy_ecs_tiled` |
+//! | `ldtk` | `NavMap`, which reads them from an `LDtk` project of `bevy_ecs_ldtk` |
+//! | `tilemap_chunk` | [`NavLayer`] on Bevy's own `TilemapChunk` |
 
 mod agent;
 #[cfg(feature = "debug")]
 mod debug;
 mod diagnostics;
+mod disabling;
+mod editors;
 #[cfg(feature = "serde")]
 mod format;
 mod grid;
@@ -57,6 +63,8 @@ mod tables;
 
 #[cfg(feature = "debug")]
 pub use self::debug::{NavDebug, NavDebugPlugin};
+#[cfg(any(feature = "tiled", feature = "ldtk"))]
+pub use self::editors::{MapKey, NavMap};
 pub use self::{
     agent::{Arrived, CellEntered, NavAgent, NavSeparation, NavSolid, Waiting},
     diagnostics::NavDiagnosticsPlugin,
@@ -71,6 +79,8 @@ pub use self::{
 
 /// What a game usually needs.
 pub mod prelude {
+    #[cfg(any(feature = "tiled", feature = "ldtk"))]
+    pub use crate::NavMap;
     pub use crate::{
         Algorithm, Arrived, CellEntered, Heuristic, Moves, NavAgent, NavCell, NavDiagnosticsPlugin,
         NavEdge, NavField, NavFloor, NavGrid, NavLayer, NavLink, NavObstacle, NavPath, NavProfile,

@@ -7,7 +7,8 @@ use bevy::{
 
 use crate::{
     Moves, NavAgent, NavFloor, NavGrid, NavLayer, NavLink, NavObstacle, NavPath, NavProfile,
-    NavSeparation, NavSolid, NavStatus, NavTile, PathRequest, agent, grid::Stamp, plan, sync,
+    NavSeparation, NavSolid, NavStatus, NavTile, PathRequest, agent, disabling, editors,
+    grid::Stamp, plan, sync,
 };
 
 /// Keeps the [`NavGrid`] in step with the tilemaps, answers each [`PathRequest`], and moves each
@@ -106,25 +107,26 @@ impl Plugin for TileNavPlugin {
         if let Some(moves) = self.moves {
             app.world_mut().resource_mut::<NavGrid>().set_moves(moves);
         }
-        let stages = [
-            (
-                NavSystems::Sync,
+        let impose = impose(self.moves, app.world().resource::<NavGrid>().identity);
+        let stages = disabling::with_disabled(app, |app| {
+            [
                 (
-                    agent::rejoin,
-                    impose(self.moves, app.world().resource::<NavGrid>().identity),
-                    sync::build(app),
-                )
-                    .chain(),
-            ),
-            (NavSystems::Plan, plan::build(app)),
-            (NavSystems::Move, agent::build(app)),
-        ];
+                    NavSystems::Sync,
+                    (agent::rejoin, impose, editors::build(app), sync::build(app)).chain(),
+                ),
+                (NavSystems::Plan, plan::build(app)),
+                (NavSystems::Move, agent::build(app)),
+            ]
+        });
         for (set, systems) in stages {
             // A stage is a chain of small systems. Handing each to a thread of the pool costs
             // more than most of them do, and would leave the main thread out of the searches.
             let mut stage = Schedule::new(Inner(set));
             stage.set_executor(SingleThreadedExecutor::new()).add_systems(systems);
-            let run = move |world: &mut World| world.run_schedule(Inner(set));
+            let run = move |world: &mut World| {
+                disabling::announce(world);
+                world.run_schedule(Inner(set));
+            };
             // A system that takes the whole world would be reported against every other.
             app.add_schedule(stage)
                 .add_systems(self.schedule, run.in_set(set).ambiguous_with_all());

@@ -17,7 +17,8 @@ use crate::{
 pub enum NavPlace {
     /// A cell.
     Cell(NavCell),
-    /// The cell under a world point, on the floor where the path starts.
+    /// The cell that is under a world point when the request is inserted, on the floor where the
+    /// path starts. If the map moves, it is still that cell.
     Point(Vec2),
     /// Wherever an entity is. An agent chases it, unless it is a tile.
     Entity(Entity),
@@ -243,12 +244,13 @@ impl PathRequest {
         request.and_then(|request| request.profile.as_ref()).or(own)
     }
 
-    /// Whether this asks for the same as `old`, where points may differ if they are in one cell.
+    /// Whether this asks for the same as `old`. `same_cell` compares an old point with a new one.
     pub(crate) fn repeats(&self, mut old: Self, same_cell: impl Fn(Vec2, Vec2) -> bool) -> bool {
         for places in old.goals.iter_mut().zip(&self.goals) {
-            if let (NavPlace::Point(old), &NavPlace::Point(new)) = places
-                && same_cell(*old, new)
-            {
+            if let (NavPlace::Point(old), &NavPlace::Point(new)) = places {
+                if !same_cell(*old, new) {
+                    return false;
+                }
                 *old = new;
             }
         }

@@ -8,6 +8,7 @@ use std::{env, path::PathBuf, time::Duration};
 
 use bevy::{
     input::InputSystems,
+    log::{DEFAULT_FILTER, LogPlugin},
     prelude::*,
     render::view::screenshot::{Screenshot, ScreenshotCaptured, save_to_disk},
     time::TimeUpdateStrategy,
@@ -60,8 +61,10 @@ pub fn app(help: &'static str, view: Vec2) -> App {
         app.add_plugins((MinimalPlugins, bevy::input::InputPlugin)).insert_resource(Art(None));
         return app;
     }
+    // With its `user_properties` feature, bevy_ecs_tiled warns of each property that is no class.
+    let filter = format!("{DEFAULT_FILTER},bevy_ecs_tiled::tiled::properties=error");
     app.add_plugins((
-        DefaultPlugins.set(ImagePlugin::default_nearest()),
+        DefaultPlugins.set(ImagePlugin::default_nearest()).set(LogPlugin { filter, ..default() }),
         TilemapPlugin,
         NavDebugPlugin,
     ));

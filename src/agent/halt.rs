@@ -1,8 +1,9 @@
-//! What becomes of agents while the game does not let `NavSystems::Move` run.
+//! What becomes of agents while they are disabled, or the game does not let `NavSystems::Move` run.
 
 use bevy::prelude::*;
 
 use super::{NavAgent, separation};
+use crate::disabling::Toggled;
 
 /// Whether agents have been moved in this frame.
 #[derive(Resource, Default)]
@@ -24,5 +25,15 @@ pub(crate) fn halt(world: &mut World) {
 fn stop(mut agents: Query<&mut NavAgent>) {
     for mut agent in &mut agents {
         agent.bypass_change_detection().stride.velocity = Vec2::ZERO;
+    }
+}
+
+/// A disabled agent stands still, and looks around once it is enabled, as the map may have changed.
+pub(super) fn stop_toggled(toggled: On<Toggled>, mut agents: Query<&mut NavAgent>) {
+    let mut agents = agents.iter_many_mut(toggled.all());
+    while let Some(mut agent) = agents.fetch_next() {
+        let agent = agent.bypass_change_detection();
+        agent.stride.velocity = Vec2::ZERO;
+        agent.wake();
     }
 }

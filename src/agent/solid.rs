@@ -4,13 +4,14 @@ mod body;
 mod occupancy;
 mod placing;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::prelude::*;
 
 pub(super) use self::{
     body::{Body, Wish},
     occupancy::{Occupancy, swept},
     placing::track,
 };
+use crate::disabling::Toggled;
 
 /// Makes an entity hold its cells, so that no two solids overlap or pass through each other.
 ///
@@ -43,7 +44,7 @@ impl NavSolid {
 
 pub(super) fn release(
     removal: On<Remove, NavSolid>,
-    mut bodies: Query<&mut Body, Allow<Disabled>>,
+    mut bodies: Query<&mut Body>,
     mut occupancy: ResMut<Occupancy>,
     mut commands: Commands,
 ) {
@@ -55,4 +56,17 @@ pub(super) fn release(
             entity.remove::<Body>();
         }
     });
+}
+
+/// A disabled solid holds no cells. Once it is enabled it is placed as if it were new.
+pub(super) fn release_disabled(
+    toggled: On<Toggled>,
+    mut bodies: Query<&mut Body>,
+    mut occupancy: ResMut<Occupancy>,
+) {
+    let mut bodies = bodies.iter_many_mut(&toggled.disabled);
+    while let Some(mut body) = bodies.fetch_next() {
+        occupancy.release(&mut body);
+        *body = Body::default();
+    }
 }

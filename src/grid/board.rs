@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
-use super::{Bounds, Layout, NavCell, NavTile, STRAIGHT, Shape};
+use super::{Bounds, Layout, NavCell, NavTile, STEPS, STRAIGHT, Shape, directions};
 
 /// What lies over a cell's own tile.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +52,8 @@ pub(crate) struct Board {
     /// The tile of each node, covers included.
     pub tiles: Vec<NavTile>,
     pub covers: HashMap<NavCell, Cover>,
-    /// The directions in which each cell may not be left.
+    /// The neighbours for which each cell may not be left. The directions are those of the cells'
+    /// own coordinates and not of the lattice, so they mean the same on every map type.
     pub bars: HashMap<NavCell, u8>,
     /// How many edges can be crossed in one direction only.
     pub ledges: usize,
@@ -68,5 +69,20 @@ impl Board {
     #[inline]
     pub(crate) fn cell(&self, node: u32) -> NavCell {
         self.layout.tiling.cell(self.shape.site(node))
+    }
+
+    /// The cells that thin walls and ledges keep a unit on `cell` from stepping to.
+    pub(crate) fn barred_from(&self, cell: NavCell) -> impl Iterator<Item = NavCell> + use<> {
+        let bars = self.bars.get(&cell).copied().unwrap_or(0);
+        directions(bars).map(move |dir| NavCell {
+            x: cell.x + STEPS[dir].x,
+            y: cell.y + STEPS[dir].y,
+            ..cell
+        })
+    }
+
+    /// Every thin wall and ledge, as the steps that they bar.
+    pub(crate) fn barred_steps(&self) -> impl Iterator<Item = (NavCell, NavCell)> {
+        self.bars.keys().flat_map(|&from| self.barred_from(from).map(move |to| (from, to)))
     }
 }

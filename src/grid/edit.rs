@@ -39,20 +39,36 @@ impl NavGrid {
         self.commit();
     }
 
-    /// Puts a thin wall or a ledge between two cells, or takes it away.
+    /// Puts a thin wall or a ledge between two cells, or takes it away. Like an override, it may
+    /// be set before there is a map, and outlives the tilemap.
     ///
     /// # Errors
-    /// If the cells share no edge.
+    /// If the cells share no edge. While the grid is empty its map type is not known, so any two
+    /// cells that touch are accepted.
     pub fn set_edge(
         &mut self,
         from: impl Into<NavCell>,
         to: impl Into<NavCell>,
         edge: NavEdge,
     ) -> Result<(), GridError> {
-        let (from, to, tiling) = (from.into(), to.into(), self.layout().tiling);
-        let (a, b) = (tiling.site(from), tiling.site(to));
-        let dir = direction(b.at - a.at)
-            .filter(|dir| a.floor == b.floor && tiling.lattice().edges() >> dir & 1 == 1)
+        let (from, to) = (from.into(), to.into());
+        if !self.is_empty() && self.layout().tiling.edge(from, to).is_none() {
+            return Err(GridError::NotNeighbours(from, to));
+        }
+        self.store_edge(from, to, edge)
+    }
+
+    /// As [`set_edge`](Self::set_edge), for cells that share an edge on any map type.
+    pub(super) fn store_edge(
+        &mut self,
+        from: NavCell,
+        to: NavCell,
+        edge: NavEdge,
+    ) -> Result<(), GridError> {
+        let step = to.x.checked_sub(from.x).zip(to.y.checked_sub(from.y));
+        let dir = step
+            .filter(|&(x, y)| from.floor == to.floor && x.unsigned_abs().max(y.unsigned_abs()) == 1)
+            .and_then(|step| direction(step.into()))
             .ok_or(GridError::NotNeighbours(from, to))?;
         let mut was = [false; 2];
         let sides = [(from, dir, edge == NavEdge::Wall), (to, dir ^ 4, edge != NavEdge::Open)];
@@ -64,19 +80,10 @@ impl NavGrid {
         }
         self.board.ledges += usize::from(edge == NavEdge::OneWay);
         self.board.ledges -= usize::from(was[0] != was[1]);
-        self.dirty.extend([a, b]);
+        let tiling = self.layout().tiling;
+        self.dirty.extend([from, to].map(|cell| tiling.site(cell)));
         self.commit();
         Ok(())
-    }
-
-    /// Every thin wall and ledge, as the steps that they bar.
-    #[cfg(any(feature = "debug", feature = "serde"))]
-    pub(crate) fn barred_steps(&self) -> impl Iterator<Item = (NavCell, NavCell)> {
-        let tiling = self.layout().tiling;
-        self.board.bars.iter().flat_map(move |(&cell, &bars)| {
-            super::directions(bars)
-                .map(move |dir| (cell, tiling.cell(tiling.site(cell).offset(super::STEPS[dir]))))
-        })
     }
 
     /// Links one cell to any other, in that direction: a teleporter, a stair or a ladder.
@@ -190,10 +197,6 @@ impl NavGrid {
                 if let Some(node) = shape.node(tiling.site(cell)) {
                     tiles[node as usize] = self.tile(cell);
                 }
-            }
-            if tiling.map_type != old.layout.tiling.map_type {
-                // A direction means another neighbour now.
-                (self.board.bars, self.board.ledges) = Default::default();
             }
             (self.board.tiles, self.board.shape, self.board.layout.tiling) = (tiles, shape, tiling);
             self.views.clear();

@@ -188,7 +188,9 @@ impl Graph {
     fn bars_under(&self, board: &Board, node: u32) -> (u8, bool) {
         let site = self.shape.site(node);
         self.footprint.iter().fold((0, false), |(all, split), &by| {
-            let bars = board.bars.get(&self.tiling.cell(site.offset(by))).copied().unwrap_or(0);
+            let cell = self.tiling.cell(site.offset(by));
+            let barred = board.barred_from(cell).filter_map(|to| self.tiling.edge(cell, to));
+            let bars = barred.fold(0, |bars, dir| bars | 1 << dir);
             let inside = directions(bars).any(|dir| self.footprint.contains(&(by + STEPS[dir])));
             (all | bars, split || inside)
         })

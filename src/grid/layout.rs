@@ -3,10 +3,14 @@
 use bevy::math::{Affine2, IVec2, IVec3, Mat2, UVec2, Vec2};
 use bevy_ecs_tilemap::map::{HexCoordSystem as Hex, IsoCoordSystem as Iso, TilemapType};
 
-use super::{Lattice, Moves, NavCell};
+use super::{Lattice, Moves, NavCell, direction};
 
 /// No cell lies further from the origin along an axis, so sums of coordinates never overflow.
 pub(crate) const MAX_COORDINATE: i32 = 1 << 24;
+
+/// The direction in which a point on a border between cells is moved. It runs along no border of
+/// either lattice.
+pub(crate) const TIE_BREAK: Vec2 = Vec2::new(1.0, 2.0);
 
 /// A cell in lattice coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -68,6 +72,12 @@ impl Tiling {
         NavCell::from(site.at - self.shear(site.at)).on_floor(site.floor)
     }
 
+    /// The lattice direction from one cell to the other, if they share an edge.
+    pub(crate) fn edge(self, from: NavCell, to: NavCell) -> Option<usize> {
+        direction(self.site(to).at - self.site(from).at)
+            .filter(|dir| from.floor == to.floor && self.lattice().edges() >> dir & 1 == 1)
+    }
+
     /// The steps in space of the two lattice axes, for tiles `pitch` apart.
     pub(crate) fn axes(self, pitch: Vec2) -> Mat2 {
         let unit = match self.map_type {
@@ -93,6 +103,19 @@ impl Frame {
         let invertible = to_world.is_finite() && to_world.matrix2.determinant().is_normal();
         let to_lattice = invertible.then(|| to_world.inverse())?;
         to_lattice.is_finite().then_some(Self { to_world, to_lattice })
+    }
+
+    /// How far rounding may have moved the lattice position of a world point, in cells.
+    pub(crate) fn rounding(&self, point: Vec2) -> f32 {
+        let reach = point.abs().max(self.to_world.translation.abs()).max_element();
+        let cells = self.to_lattice.matrix2.abs() * Vec2::splat(reach);
+        8.0 * f32::EPSILON * cells.max_element()
+    }
+
+    /// The world point, moved by just enough that it falls on the same side of a cell's border
+    /// however the transforms of a moving map are rounded.
+    pub(crate) fn steady(&self, point: Vec2) -> Vec2 {
+        point + self.to_world.transform_vector2(TIE_BREAK * self.rounding(point))
     }
 }
 
@@ -151,8 +174,13 @@ impl Layout {
     /// The site that names a footprint of `size` whose middle is at `point`.
     #[inline]
     pub(crate) fn corner_at(&self, point: Vec2, floor: i32, size: UVec2) -> Option<Site> {
-        let at = self.frame(floor).to_lattice.transform_point2(point)
-            - self.tiling.lattice().middle(size);
+        self.corner_of(self.frame(floor).to_lattice.transform_point2(point), floor, size)
+    }
+
+    /// As [`corner_at`](Self::corner_at), for a middle that is given on the lattice.
+    #[inline]
+    pub(crate) fn corner_of(&self, middle: Vec2, floor: i32, size: UVec2) -> Option<Site> {
+        let at = middle - self.tiling.lattice().middle(size);
         let limit = Vec2::splat(2.0 * MAX_COORDINATE as f32);
         at.abs().cmple(limit).all().then(|| Site { at: self.tiling.lattice().round(at), floor })
     }

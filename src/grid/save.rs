@@ -81,7 +81,7 @@ impl Serialize for NavGrid {
             max: board.extent.max.to_array(),
             tiles,
             overrides: by_hand.map(|(cell, tile)| (at(cell), tile.cost, tile.kind)).collect(),
-            barred: self.barred_steps().map(|(from, to)| (at(from), at(to))).collect(),
+            barred: board.barred_steps().map(|(from, to)| (at(from), at(to))).collect(),
             links: (board.links.iter())
                 .filter_map(|(&(from, to), link)| Some((at(from), at(to), link.by_hand?)))
                 .collect(),
@@ -133,7 +133,7 @@ impl Saved {
         self.barred.sort_unstable();
         for &(from, to) in &self.barred {
             let both = self.barred.binary_search(&(to, from)).is_ok();
-            grid.set_edge(
+            grid.store_edge(
                 cell(to),
                 cell(from),
                 if both { NavEdge::Wall } else { NavEdge::OneWay },

@@ -5,12 +5,12 @@ use bevy_ecs_tilemap::{map::TilemapId, tiles::TilePos};
 
 use super::asker::AskerItem;
 use crate::{
-    NavGrid, NavObstacle, NavPlace, NavProfile, NavSolid, PathError, PathRequest,
+    NavGrid, NavPlace, NavProfile, NavSolid, PathError, PathRequest,
     agent::footing,
-    grid::Site,
+    grid::{Layout, Site},
     request::Resolver,
-    search::{Aim, Reach},
-    sync::{Mirror, Positions},
+    search::{Aim, Area, Reach},
+    sync::{EditorObject, Mirror, Obstacles, Positions},
     tables::View,
 };
 
@@ -18,23 +18,27 @@ use crate::{
 pub(crate) struct Ends<'w, 's> {
     pub(super) positions: Positions<'w, 's>,
     mirror: Res<'w, Mirror>,
+    obstacles: Res<'w, Obstacles>,
     targets: Query<
         'w,
         's,
         (
             Option<(&'static TilePos, &'static TilemapId)>,
-            Option<&'static NavObstacle>,
             Option<&'static NavProfile>,
             Has<NavSolid>,
+            Has<EditorObject>,
         ),
     >,
 }
 
 impl Ends<'_, '_> {
-    /// The world point and floor of an entity, and its footprint if it has one.
-    fn locate(&self, entity: Entity) -> Result<(Vec2, i32, Option<UVec2>), PathError> {
-        let (tile, obstacle, profile, _) =
-            self.targets.get(entity).map_err(|_| PathError::TargetLost)?;
+    /// The world point and floor of an entity, and the size of its body if that is several cells.
+    fn locate(
+        &self,
+        layout: &Layout,
+        entity: Entity,
+    ) -> Result<(Vec2, i32, Option<UVec2>), PathError> {
+        let (tile, profile, ..) = self.targets.get(entity).map_err(|_| PathError::TargetLost)?;
         let drawn = tile.and_then(|(&at, map)| self.mirror.locate(map.0, at));
         let (point, floor) =
             drawn.or_else(|| self.positions.get(entity)).ok_or(PathError::TargetLost)?;
@@ -42,7 +46,28 @@ impl Ends<'_, '_> {
             .map(NavProfile::width)
             .filter(|&size| size > 1)
             .map(|size| UVec2::splat(size.into()));
-        Ok((point, floor, obstacle.map(|obstacle| obstacle.size).or(body)))
+        Ok((layout.frame(floor).steady(point), floor, body))
+    }
+
+    /// The site of a body of `size` on a world point of the asker's request.
+    fn carried(
+        &self,
+        layout: &Layout,
+        asker: &AskerItem,
+        (point, floor): (Vec2, i32),
+        size: UVec2,
+    ) -> Result<Site, PathError> {
+        let middle =
+            self.mirror.motion().carry(point, &asker.order.motion, floor, layout.frame(floor));
+        layout.corner_of(middle, floor, size).ok_or(PathError::BadPosition)
+    }
+
+    /// What an entity blocks as an obstacle or as an editor's object: sites, each with a size.
+    fn blocks(&self, entity: Entity) -> impl Iterator<Item = (Site, UVec2)> {
+        let is_object = self.targets.get(entity).is_ok_and(|target| target.3);
+        let walls = is_object.then(|| self.mirror.walls_of(entity)).into_iter().flatten();
+        let own = self.obstacles.blocks(entity).unwrap_or_default();
+        own.iter().copied().chain(walls.map(|site| (site, UVec2::ONE)))
     }
 
     /// Whether one of the request's goals is an entity that is no tile.
@@ -75,11 +100,14 @@ impl Ends<'_, '_> {
             let (site, way_out) = footing(grid.layout(), &view.graph, agent, point, floor)?;
             return Ok(way_out.unwrap_or(site));
         }
-        let locate = |entity| self.locate(entity).map(|(point, floor, _)| (point, floor, None));
-        let resolver = Resolver { layout: grid.layout(), size: view.graph.size, locate };
+        let (layout, size) = (grid.layout(), view.graph.size);
+        let locate =
+            |entity| self.locate(layout, entity).map(|(point, floor, _)| (point, floor, None));
+        let resolver = Resolver { layout, size, locate };
         let start = match asker.request.start {
-            Some(place @ NavPlace::Point(_)) => {
-                resolver.area(place, self.positions.floor(asker.entity), None)
+            Some(NavPlace::Point(point)) => {
+                let place = (point, self.positions.floor(asker.entity));
+                return self.carried(layout, asker, place, UVec2::splat(size.into()));
             }
             Some(place) => resolver.area(place, 0, None),
             None => match resolver.area(asker.entity.into(), 0, None) {
@@ -101,20 +129,32 @@ impl Ends<'_, '_> {
         if request.start.is_none() && request.goals[..] == [NavPlace::Entity(asker.entity)] {
             return Err(PathError::ChasesItself);
         }
-        let resolver = Resolver {
-            layout: grid.layout(),
-            size: view.graph.size,
-            locate: |entity| self.locate(entity),
-        };
+        let (layout, size) = (grid.layout(), view.graph.size);
+        let resolver = Resolver { layout, size, locate: |entity| self.locate(layout, entity) };
         let mut aim = resolver.aim(request, asker.order.floor.unwrap_or(floor))?;
-        // No one can stand where a solid or an obstacle is, so going to one means going next to it.
-        let takes_room = |place: &NavPlace| match place {
-            &NavPlace::Entity(entity) => {
-                self.targets.get(entity).is_ok_and(|target| target.3 || target.1.is_some())
+        let mut takes_room = false;
+        for place in 0..aim.areas.len() {
+            let Area { site, index, .. } = aim.areas[place];
+            match request.goals[index as usize] {
+                NavPlace::Cell(_) => {}
+                NavPlace::Point(point) => {
+                    let size = request.footprint.unwrap_or(UVec2::splat(size.into()));
+                    aim.areas[place].site =
+                        self.carried(layout, asker, (point, site.floor), size)?;
+                }
+                NavPlace::Entity(entity) => {
+                    let mut blocks =
+                        self.blocks(entity).map(|(site, size)| Area { site, size, index });
+                    if let Some(first) = blocks.next() {
+                        (aim.areas[place], takes_room) = (first, true);
+                        aim.areas.extend(blocks);
+                    }
+                    takes_room |= self.targets.get(entity).is_ok_and(|target| target.2);
+                }
             }
-            _ => false,
-        };
-        if aim.reach == Reach::At && request.goals.iter().any(takes_room) {
+        }
+        // No one can stand where a solid or an obstacle is, so going to one means going next to it.
+        if aim.reach == Reach::At && takes_room {
             aim.reach = Reach::NextTo;
         }
         Ok(aim)

@@ -1,12 +1,14 @@
 //! Takes in new, repeated and withdrawn requests, and paths that the game hands to agents.
 
-use bevy::{
-    ecs::{entity::EntityIndexMap, entity_disabling::Disabled},
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityIndexMap, prelude::*};
 
 use super::{NavStatus, Order, Queue, Reason, answer, asker::Orders, ends::Ends, order::Stage};
-use crate::{NavAgent, NavGrid, NavPath, NavProfile, PathRequest, grid::Stamp};
+use crate::{
+    NavAgent, NavGrid, NavPath, NavProfile, PathRequest,
+    disabling::Toggled,
+    grid::Stamp,
+    sync::{Mirror, Motion},
+};
 
 #[derive(Resource, Default)]
 pub(super) struct Inbox {
@@ -29,11 +31,14 @@ pub(super) fn note_discard(
 
 pub(super) fn take_request(
     insert: On<Insert, PathRequest>,
-    mut orders: Query<
-        (&PathRequest, &mut Order, &mut NavStatus, Has<NavPath>, Option<&NavProfile>),
-        Allow<Disabled>,
-    >,
-    grid: Res<NavGrid>,
+    mut orders: Query<(
+        &PathRequest,
+        &mut Order,
+        &mut NavStatus,
+        Has<NavPath>,
+        Option<&NavProfile>,
+    )>,
+    (grid, mirror): (Res<NavGrid>, Res<Mirror>),
     (mut inbox, mut queue): (ResMut<Inbox>, ResMut<Queue>),
     mut commands: Commands,
 ) {
@@ -42,14 +47,19 @@ pub(super) fn take_request(
         return;
     };
     let size = PathRequest::unit(Some(request), profile).map_or(1, NavProfile::width);
-    let cell_of = |point| {
-        grid.layout().corner_at(
-            point,
-            order.start.floor,
+    let (floor, now) = (order.start.floor, mirror.motion());
+    let then = core::mem::replace(&mut order.motion, now.clone());
+    let cell_of = |point, when: &Motion| {
+        let middle = now.carry(point, when, floor, grid.layout().frame(floor));
+        grid.layout().corner_of(
+            middle,
+            floor,
             request.footprint.unwrap_or(UVec2::splat(size.into())),
         )
     };
-    let same_cell = |a, b| !grid.is_empty() && cell_of(a) == cell_of(b);
+    let same_cell = |old, new| {
+        if grid.is_empty() { old == new } else { cell_of(old, &then) == cell_of(new, now) }
+    };
     if inbox
         .discarded
         .take()
@@ -64,7 +74,7 @@ pub(super) fn take_request(
     // An order that is still waiting keeps its place, so that redirecting it often cannot starve it.
     let (ticket, stage) =
         (order.ticket, if order.stage == Stage::Queued { Stage::Queued } else { Stage::Answered });
-    *order = Order { ticket, stage, kept: order.kept.take(), ..default() };
+    *order = Order { ticket, stage, kept: order.kept.take(), motion: now.clone(), ..default() };
     status.set_if_neq(NavStatus::Pending);
     queue.push(entity, &mut order, Reason::Needed);
     order.first_ticket = order.ticket;
@@ -117,14 +127,16 @@ pub(super) fn renew_on<E: EntityEvent, C: Component>(
 
 /// A disabled entity loses its place in the queue, and its path is not watched.
 pub(super) fn reenable(
-    enabling: On<Remove, Disabled>,
-    mut orders: Query<&mut Order, Allow<Disabled>>,
+    toggled: On<Toggled>,
+    mut orders: Query<&mut Order>,
     mut queue: ResMut<Queue>,
 ) {
-    if let Ok(mut order) = orders.get_mut(enabling.entity)
-        && (core::mem::take(&mut order.stage) != Stage::Answered || order.standing)
-    {
-        queue.push(enabling.entity, &mut order, Reason::Needed);
+    for &entity in &toggled.enabled {
+        if let Ok(mut order) = orders.get_mut(entity)
+            && (core::mem::take(&mut order.stage) != Stage::Answered || order.standing)
+        {
+            queue.push(entity, &mut order, Reason::Needed);
+        }
     }
 }
 
@@ -184,6 +196,7 @@ fn settle_handed(
             stamp: Stamp::default(),
             first_ticket: asker.order.first_ticket,
             floor: Some(start.floor),
+            motion: asker.order.motion.clone(),
             standing: true,
             handed: true,
             announced: true,

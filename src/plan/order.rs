@@ -6,6 +6,7 @@ use super::Queue;
 use crate::{
     grid::{Bounds, Graph, Site, Stamp},
     search::{Aim, DStarLite, NavPath},
+    sync::Motion,
 };
 
 /// Why an order needs a search, the least pressing first.
@@ -66,6 +67,8 @@ pub(crate) struct Order {
     pub stamp: Stamp,
     /// The floor of goals that are world points, fixed once an agent has a path.
     pub floor: Option<i32>,
+    /// Where the floors were when its request was inserted. Its world points move with them.
+    pub motion: Motion,
     /// The cost of the path that its last search found.
     pub cost: u64,
     /// Boxes that between them hold its path.

@@ -2,6 +2,7 @@
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
+use super::Paint;
 use crate::grid::NavTile;
 
 /// Makes a tilemap navigable. Put it on the tilemap, or on any ancestor for all tilemaps below.
@@ -56,8 +57,21 @@ impl NavLayer {
         self
     }
 
+    /// What a tile paints if it has its `own` tile, or a rule names its texture index.
     #[inline]
-    pub(crate) fn rule(&self, index: u32) -> Option<NavTile> {
-        self.rules.get(&index).copied()
+    pub(super) fn named(&self, own: Option<&NavTile>, index: Option<u32>) -> Option<Paint> {
+        let tile = *own.or_else(|| self.rules.get(&index?))?;
+        Some(if self.obstacles { Paint::obstacle(tile) } else { Paint::Tile(tile) })
+    }
+
+    /// What a tile paints that nothing names.
+    #[inline]
+    pub(super) fn unnamed(&self) -> Paint {
+        if self.obstacles { Paint::Wall(NavTile::BLOCKED) } else { Paint::Ground }
+    }
+
+    #[inline]
+    pub(super) fn paint(&self, own: Option<&NavTile>, index: Option<u32>) -> Paint {
+        self.named(own, index).unwrap_or(self.unnamed())
     }
 }

@@ -1,8 +1,11 @@
 //! Entities that link two cells.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use crate::grid::{NavCell, NavGrid, Stamp};
+use crate::{
+    disabling::Toggled,
+    grid::{NavCell, NavGrid, Stamp},
+};
 
 /// Links two cells for as long as it exists: a teleporter, a stair, a ladder.
 ///
@@ -44,41 +47,53 @@ impl NavLink {
     }
 }
 
-/// The links that have come (`true`) and gone since the last sync.
 #[derive(Resource, Default)]
-pub(super) struct Changes {
-    links: Vec<(NavLink, bool)>,
+pub(super) struct Linked {
+    /// The link that each entity has put on the grid.
+    links: EntityHashMap<NavLink>,
+    /// The entities whose link may have come, gone or changed since the last sync.
+    touched: Vec<Entity>,
     grid: Stamp,
 }
 
-pub(super) fn note<E: EntityEvent, const COMES: bool>(
-    event: On<E, NavLink>,
-    links: Query<&NavLink, Allow<Disabled>>,
-    mut changes: ResMut<Changes>,
+pub(super) fn note<E: EntityEvent>(event: On<E, NavLink>, mut linked: ResMut<Linked>) {
+    linked.touched.push(event.event_target());
+}
+
+pub(super) fn note_toggled(
+    toggled: On<Toggled>,
+    links: Query<Entity, With<NavLink>>,
+    mut linked: ResMut<Linked>,
 ) {
-    let entity = event.event_target();
-    let Ok(&link) = links.get(entity) else { return };
-    if COMES && link.length == 0 {
-        warn!("NavLink {entity} has length 0, and counts as 1: give it a length of at least 1");
-    }
-    changes.links.push((link, COMES));
+    linked.touched.extend(links.iter_many(toggled.all()));
 }
 
 pub(super) fn sync_links(
-    mut changes: ResMut<Changes>,
+    mut linked: ResMut<Linked>,
     mut grid: ResMut<NavGrid>,
-    links: Query<&NavLink, Allow<Disabled>>,
+    links: Query<(Entity, &NavLink)>,
 ) {
-    if core::mem::replace(&mut changes.grid, grid.identity) != grid.identity {
+    if core::mem::replace(&mut linked.grid, grid.identity) != grid.identity {
         // A copy of a grid carries the links of entities that may have gone since.
         for (from, to) in grid.board.links.keys().copied().collect::<Vec<_>>() {
             grid.change_link(from, to, |link| link.entities.clear());
         }
-        changes.links = links.iter().map(|&link| (link, true)).collect();
+        linked.links.clear();
+        linked.touched = links.iter().map(|(entity, _)| entity).collect();
+    }
+    let mut changes = Vec::new();
+    for entity in core::mem::take(&mut linked.touched) {
+        changes.extend(linked.links.remove(&entity).map(|old| (old, false)));
+        let Ok((_, &link)) = links.get(entity) else { continue };
+        if link.length == 0 {
+            warn!("NavLink {entity} has length 0, and counts as 1: give it a length of at least 1");
+        }
+        linked.links.insert(entity, link);
+        changes.push((link, true));
     }
     // New ones go first, so that a link that is only inserted again is never missing.
-    changes.links.sort_by_key(|&(_, comes)| !comes);
-    for (NavLink { from, to, length, two_way }, comes) in changes.links.drain(..) {
+    changes.sort_by_key(|&(_, comes)| !comes);
+    for (NavLink { from, to, length, two_way }, comes) in changes {
         let length = length.max(1);
         for (from, to) in [(from, to)].into_iter().chain(two_way.then_some((to, from))) {
             grid.change_link(from, to, |link| {

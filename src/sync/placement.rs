@@ -1,9 +1,15 @@
 //! Fits the tilemaps of each floor onto one lattice.
 
-use bevy::{math::Affine2, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, math::Affine2, platform::collections::HashMap, prelude::*};
 
-use super::sheet::Sheet;
-use crate::grid::{Bounds, Frame, Layout, MAX_COORDINATE, Site, Tiling, shape_for};
+use super::{
+    Motion,
+    sheet::{Placed, Pose, Sheet},
+};
+use crate::grid::{Bounds, Frame, Layout, MAX_COORDINATE, Site, TIE_BREAK, Tiling, shape_for};
+
+/// A tilemap that is this near to the lattice, in cells, is on it.
+const ALIGNED: f32 = 0.01;
 
 /// What the last placement leaves for the next.
 #[derive(Default)]
@@ -12,66 +18,121 @@ pub(super) struct Memory {
     /// Whether there have been chunks side by side, whose cells must keep their coordinates
     /// even when all of them are replaced at once.
     pub chunked: bool,
+    /// The last frame of each floor of chunks, which may have none loaded now.
+    frames: HashMap<i32, Frame>,
+    /// Where the tilemaps lay that have left the grid and still exist, as disabled ones do.
+    pub parked: EntityHashMap<Placed>,
+    pub motion: Motion,
 }
 
-/// The layout that suits `sheets`, which are not empty.
-pub(super) fn layout(
-    old: &Layout,
-    sheets: &[&Sheet],
-    memory: &Memory,
-    origin: Option<Vec2>,
-) -> Layout {
-    let mut floors: Vec<i32> = sheets.iter().map(|sheet| sheet.pose.floor).collect();
-    floors.sort_unstable();
-    floors.dedup();
-    let mut layout = Layout { floors: Vec::new(), ..old.clone() };
-    for floor in floors {
-        let here = || sheets.iter().copied().filter(|sheet| sheet.pose.floor == floor);
-        let known = old.floors.iter().find(|known| known.0 == floor).map(|known| known.1);
-        let survivors = || {
-            let placed = here().filter_map(|sheet| Some((sheet, sheet.placed?)));
-            placed.filter(|(_, (site, _))| site.floor == floor && memory.origin == origin)
+impl Memory {
+    /// The layout that suits `sheets`.
+    pub(super) fn layout(
+        &mut self,
+        old: &Layout,
+        sheets: &[&Sheet],
+        origin: Option<Vec2>,
+    ) -> Layout {
+        let is_renumbered = core::mem::replace(&mut self.origin, origin) != origin;
+        if is_renumbered {
+            self.frames.clear();
+            self.parked.clear();
+        } else if self.chunked {
+            self.frames.extend(old.floors.iter().copied());
+        }
+        let mut sheets: Vec<&Sheet> =
+            sheets.iter().copied().filter(|sheet| !sheet.is_mute()).collect();
+        if sheets.is_empty() {
+            return old.clone();
+        }
+        sheets.sort_by_key(|sheet| sheet.pose.floor);
+        let mut layout = Layout { floors: Vec::new(), ..old.clone() };
+        for here in sheets.chunk_by(|a, b| a.pose.floor == b.pose.floor) {
+            let floor = here[0].pose.floor;
+            let kept = (!is_renumbered).then(|| self.kept_frame(old, here)).flatten();
+            let found =
+                kept.or_else(|| self.new_frame(here).map(|(leader, frame)| (leader, [frame; 2])));
+            // `fit` reports the sheets of a floor that has no frame.
+            let Some((leader, [before, after])) = found else { continue };
+            self.motion.note(floor, before, after);
+            if layout.floors.is_empty() {
+                (layout.tiling.map_type, layout.base) = (leader.map_type, after);
+            }
+            layout.floors.push((floor, after));
+        }
+        layout
+    }
+
+    /// Keeps the cells of a sheet that is or was on the grid. Returns that sheet, and the frame of
+    /// its floor before and after its last move.
+    fn kept_frame<'a>(&self, old: &Layout, here: &[&'a Sheet]) -> Option<(&'a Sheet, [Frame; 2])> {
+        let floor = here[0].pose.floor;
+        let on_floor = |sheet: &'a Sheet, placed: Option<Placed>| {
+            Some((sheet, placed.filter(|placed| placed.origin.floor == floor)?))
         };
-        let rank = |sheet: &Sheet| {
-            let distance = sheet.pose.to_world.translation.distance(origin.unwrap_or_default());
+        let stayed = || here.iter().filter_map(|sheet| on_floor(sheet, sheet.placed));
+        if let Some((still, _)) =
+            stayed().find(|(sheet, placed)| placed.pose.to_world == sheet.pose.to_world)
+        {
+            return Some((still, [*old.frame(floor); 2]));
+        }
+        let returned = here
+            .iter()
+            .filter_map(|sheet| on_floor(sheet, self.parked.get(&sheet.entity).copied()));
+        let best = |(_, placed): &(&Sheet, Placed)| placed.snapped;
+        let (leader, placed) = stayed().min_by_key(best).or_else(|| returned.min_by_key(best))?;
+        let [before, after] =
+            [placed.pose, leader.pose].map(|pose| shifted(pose, -placed.origin.at));
+        Some((leader, [before?, after?]))
+    }
+
+    /// The frame for sheets that are all new, and the sheet that gives it.
+    fn new_frame<'a>(&self, here: &[&'a Sheet]) -> Option<(&'a Sheet, Frame)> {
+        let rank = |sheet: &&Sheet| {
+            let distance =
+                sheet.pose.to_world.translation.distance(self.origin.unwrap_or_default());
+            // Ground with tiles comes first. An editor's layers have theirs in other sheets.
+            let is_plain = sheet.reading.is_none();
             (
-                sheet.layer.obstacles,
-                sheet.tiles == 0,
+                sheet.blank.is_none(),
+                is_plain && sheet.layer.obstacles,
+                is_plain && sheet.tiles == 0,
                 distance.to_bits(),
                 !sheet.size.element_product(),
             )
         };
-        let Some(first) = here().min_by_key(|sheet| rank(sheet)) else { continue };
-        let (leader, frame) = if let Some((still, _)) =
-            survivors().find(|(sheet, (_, pose))| pose.to_world == sheet.pose.to_world)
-        {
-            (still, known)
-        } else if let Some((moved, (site, _))) = survivors().next() {
-            (moved, shifted(moved, -site.at))
-        } else if memory.chunked
-            && memory.origin == origin
-            && known.is_some_and(|known| is_on(&known, first))
-        {
-            (first, known)
-        } else {
-            let own = Frame::new(first.pose.to_world).zip(origin);
-            let at = own.map(|(own, origin)| {
-                first.tiling().lattice().round(own.to_lattice.transform_point2(origin))
-            });
-            (first, shifted(first, at.unwrap_or_default()))
-        };
-        let Some(frame) = frame else { continue };
-        if layout.floors.is_empty() {
-            (layout.tiling.map_type, layout.base) = (leader.map_type, frame);
+        let first = here.iter().copied().min_by_key(rank)?;
+        // One map that stands in for disabled chunks is another scene, and not more of theirs.
+        let is_interlude = !self.parked.is_empty()
+            && here
+                .iter()
+                .filter(|sheet| sheet.blank.is_some())
+                .all(|sheet| sheet.pose.to_world.abs_diff_eq(first.pose.to_world, ALIGNED));
+        let known = self.frames.get(&first.pose.floor).filter(|_| !is_interlude);
+        if let Some(known) = known.filter(|known| position(known, first).is_some_and(is_aligned)) {
+            return Some((first, *known));
         }
-        layout.floors.push((floor, frame));
+        let at = Frame::new(first.pose.to_world).zip(self.origin).map(|(own, origin)| {
+            first.tiling().lattice().round(own.to_lattice.transform_point2(origin))
+        });
+        Some((first, shifted(first.pose, at.unwrap_or_default())?))
     }
-    layout
+
+    /// Takes note of where the sheets have been put.
+    pub(super) fn note_placed<'a>(&mut self, sheets: impl Iterator<Item = &'a Sheet>) {
+        let mut first = None;
+        for (sheet, placed) in sheets.filter_map(|sheet| Some((sheet, sheet.placed?))) {
+            self.parked.remove(&sheet.entity);
+            if sheet.blank.is_some() {
+                self.chunked |= *first.get_or_insert(placed.origin.at) != placed.origin.at;
+            }
+        }
+    }
 }
 
-/// The frame whose origin is the site `at` of `sheet`.
-fn shifted(sheet: &Sheet, at: IVec2) -> Option<Frame> {
-    Frame::new(sheet.pose.to_world * Affine2::from_translation(at.as_vec2()))
+/// The frame whose origin is the site `at` of a sheet that has `pose`.
+fn shifted(pose: Pose, at: IVec2) -> Option<Frame> {
+    Frame::new(pose.to_world * Affine2::from_translation(at.as_vec2()))
 }
 
 /// The lattice position of the sheet's tile (0, 0), if its axes are the frame's.
@@ -80,16 +141,16 @@ fn position(frame: &Frame, sheet: &Sheet) -> Option<Vec2> {
     relative.matrix2.abs_diff_eq(Mat2::IDENTITY, 1e-3).then_some(relative.translation)
 }
 
-fn is_on(frame: &Frame, sheet: &Sheet) -> bool {
-    position(frame, sheet).is_some_and(|at| at.distance(at.round()) < 0.01)
+fn is_aligned(at: Vec2) -> bool {
+    at.distance(at.round()) < ALIGNED
 }
 
-/// The site of the sheet's tile (0, 0), and `extent` grown to hold the sheet; or how to mend it.
+/// Where the sheet lies and the cells that it spans, if they fit beside `extent`; or how to mend it.
 pub(super) fn fit(
     layout: &Layout,
     sheet: &Sheet,
     extent: Bounds,
-) -> Result<(Site, Bounds), String> {
+) -> Result<(Placed, Bounds), String> {
     let (tiling, floor) = (layout.tiling, sheet.pose.floor);
     let same_lattice = Tiling { map_type: sheet.map_type, ..tiling }.lattice() == tiling.lattice();
     let at = position(layout.frame(floor), sheet).filter(|_| same_lattice);
@@ -98,10 +159,10 @@ pub(super) fn fit(
     if at.abs().max_element() > MAX_COORDINATE as f32 {
         return Err("move it to within 16,777,216 cells of the other tilemaps".into());
     }
-    let origin = Site { at: tiling.lattice().round(at), floor };
-    let extent = extent.union(sheet.extent(origin, tiling));
-    shape_for(tiling, extent).map_err(|error| format!("with it, {error}"))?;
-    Ok((origin, extent))
+    let origin = Site { at: tiling.lattice().round(at + TIE_BREAK * ALIGNED), floor };
+    let spans = sheet.extent(origin, tiling);
+    shape_for(tiling, extent.union(spans)).map_err(|error| format!("with it, {error}"))?;
+    Ok((Placed { origin, pose: sheet.pose, snapped: !is_aligned(at) }, spans))
 }
 
 /// The cells to keep room for. A map that outgrows its room gets a margin, so that streaming

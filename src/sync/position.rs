@@ -2,7 +2,7 @@
 //! never updates without the transform plugin.
 
 use bevy::{
-    ecs::system::SystemParam,
+    ecs::{entity_disabling::Disabled, system::SystemParam},
     math::{Affine2, Affine3A},
     prelude::*,
 };
@@ -18,7 +18,7 @@ use bevy::{
 pub struct NavFloor(pub i32);
 
 /// What a transform does to the plane at z = 0.
-pub(super) fn flat(transform: Affine3A) -> Affine2 {
+pub(crate) fn flat(transform: Affine3A) -> Affine2 {
     Affine2::from_cols(
         transform.x_axis.truncate(),
         transform.y_axis.truncate(),
@@ -26,20 +26,18 @@ pub(super) fn flat(transform: Affine3A) -> Affine2 {
     )
 }
 
+/// A disabled ancestor still places its children.
 #[derive(SystemParam)]
 pub(crate) struct Positions<'w, 's> {
     nodes: Query<
         'w,
         's,
         (Option<&'static Transform>, Option<&'static ChildOf>, Option<&'static NavFloor>),
+        Allow<Disabled>,
     >,
 }
 
 impl Positions<'_, '_> {
-    pub(crate) fn exists(&self, entity: Entity) -> bool {
-        self.nodes.contains(entity)
-    }
-
     /// `entity` and then its ancestors.
     pub(crate) fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         core::iter::successors(Some(entity), |&entity| {
@@ -49,7 +47,20 @@ impl Positions<'_, '_> {
 
     /// From the space of `entity` to the world.
     pub(crate) fn transform(&self, entity: Entity) -> Affine3A {
-        let locals = self.lineage(entity).filter_map(|entity| self.nodes.get(entity).ok()?.0);
+        self.compose(self.lineage(entity))
+    }
+
+    /// From the space of `entity` to that of `other`. It is exact for an ancestor, wherever that is.
+    pub(super) fn relative(&self, entity: Entity, other: Entity) -> Affine2 {
+        if self.lineage(entity).any(|ancestor| ancestor == other) {
+            flat(self.compose(self.lineage(entity).take_while(|&ancestor| ancestor != other)))
+        } else {
+            flat(self.transform(other)).inverse() * flat(self.transform(entity))
+        }
+    }
+
+    fn compose(&self, lineage: impl Iterator<Item = Entity>) -> Affine3A {
+        let locals = lineage.filter_map(|entity| self.nodes.get(entity).ok()?.0);
         locals.fold(Affine3A::IDENTITY, |whole, local| local.compute_affine() * whole)
     }
 
@@ -80,6 +91,7 @@ pub(crate) struct PositionsMut<'w, 's> {
         'w,
         's,
         (Option<&'static mut Transform>, Option<&'static ChildOf>, Option<&'static NavFloor>),
+        Allow<Disabled>,
     >,
 }
 

@@ -1,4 +1,6 @@
-//! The copy of one tilemap.
+//! The copy of one tilemap, or of one layer of an editor's map.
+
+use std::sync::Arc;
 
 use bevy::{
     math::{Affine2, U16Vec2},
@@ -8,38 +10,52 @@ use bevy::{
 use bevy_ecs_tilemap::map::TilemapType;
 use smallvec::SmallVec;
 
-use super::NavLayer;
-use crate::grid::{Bounds, Moves, NavCell, NavTile, Site, Tiling};
+use super::{
+    NavLayer, Paint, Reading,
+    mirror::Record,
+    paint::{Height, Stack},
+};
+use crate::grid::{Bounds, Moves, NavCell, Site, Tiling};
 
-/// What one tile says of its cell: one of the constants, or a place in the palette after them.
+/// A place in a sheet's palette, counted from 1.
 pub(super) type Mark = u16;
-const NO_TILE: Mark = 0;
-const UNNAMED: Mark = 1;
+pub(super) const NO_TILE: Mark = 0;
 
 /// Where a tilemap is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Pose {
     /// From its own lattice coordinates to the world.
     pub to_world: Affine2,
-    pub z: f32,
+    pub height: Height,
     pub floor: i32,
 }
 
-#[derive(Debug)]
+/// Where a sheet lies on the grid.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Placed {
+    /// The grid's site of its tile (0, 0).
+    pub origin: Site,
+    /// Its pose when that was settled.
+    pub pose: Pose,
+    /// Whether it lies between cells, and was moved to the nearest.
+    pub snapped: bool,
+}
+
 pub(super) struct Sheet {
     pub entity: Entity,
     pub layer: NavLayer,
+    pub reading: Option<Arc<Reading>>,
     pub map_type: TilemapType,
     pub size: UVec2,
     /// The size, grown to hold the tiles that lie outside it.
     pub span: UVec2,
     pub pose: Pose,
-    /// The grid's site of its tile (0, 0), and its pose when that was settled. `None` if it is
-    /// not on the grid.
-    pub placed: Option<(Site, Pose)>,
-    pub warned: bool,
+    /// `None` if it is not on the grid.
+    pub placed: Option<Placed>,
+    /// What it says within its size where it has no tile.
+    pub blank: Option<Paint>,
     pub tiles: usize,
-    palette: Vec<NavTile>,
+    palette: Vec<Paint>,
     /// One for each position within the size. Empty until there is a tile.
     marks: Vec<Mark>,
     /// Tiles that share a position or lie outside the size.
@@ -49,20 +65,21 @@ pub(super) struct Sheet {
 impl Sheet {
     pub(super) fn new(
         entity: Entity,
-        layer: NavLayer,
-        map_type: TilemapType,
-        size: UVec2,
+        (layer, reading): (NavLayer, Option<Arc<Reading>>),
+        (map_type, size): (TilemapType, UVec2),
         pose: Pose,
     ) -> Self {
+        let blank = reading.as_ref().map_or(Some(Paint::Void), |reading| reading.blank);
         Self {
             entity,
+            blank: blank.map(|blank| if layer.obstacles { Paint::Clear } else { blank }),
             layer,
+            reading,
             map_type,
             size,
             span: size,
             pose,
             placed: None,
-            warned: false,
             tiles: 0,
             palette: Vec::new(),
             marks: Vec::new(),
@@ -74,23 +91,43 @@ impl Sheet {
         Tiling { map_type: self.map_type, moves: Moves::default() }
     }
 
-    /// The mark of a tile that is named `tile`, or not named.
     #[inline]
-    pub(super) fn mark(&mut self, tile: Option<NavTile>) -> Mark {
-        let Some(tile) = tile.or(self.layer.obstacles.then_some(NavTile::BLOCKED)) else {
-            return UNNAMED;
-        };
-        let place = self.palette.iter().position(|&known| known == tile).unwrap_or_else(|| {
-            self.palette.push(tile);
+    pub(super) fn mark(&mut self, paint: Paint) -> Mark {
+        let place = self.palette.iter().position(|&known| known == paint).unwrap_or_else(|| {
+            self.palette.push(paint);
             self.palette.len() - 1
         });
-        (place + 2).min(Mark::MAX.into()) as Mark
+        (place + 1).min(Mark::MAX.into()) as Mark
+    }
+
+    #[inline]
+    pub(super) fn paint(&self, mark: Mark) -> Paint {
+        self.palette[usize::from(mark) - 1]
+    }
+
+    /// Turns paint on points of its own lattice into records, leaving out those beyond its size.
+    pub(super) fn records(
+        &mut self,
+        slot: u16,
+        paints: impl IntoIterator<Item = (IVec2, Paint)>,
+    ) -> impl Iterator<Item = Record> {
+        paints.into_iter().filter_map(move |(at, paint)| {
+            let cell = self.tiling().cell(Site { at, floor: 0 });
+            let at = U16Vec2::try_from(IVec2::new(cell.x, cell.y)).ok()?;
+            self.index(at).map(|_| Record { slot, at, mark: self.mark(paint) })
+        })
     }
 
     #[inline]
     fn index(&self, at: U16Vec2) -> Option<usize> {
         let at = at.as_uvec2();
         at.cmplt(self.size).all().then(|| at.y as usize * self.size.x as usize + at.x as usize)
+    }
+
+    /// The first mark at a position within its size.
+    #[inline]
+    pub(super) fn mark_at(&self, at: U16Vec2) -> Option<Mark> {
+        self.index(at).map(|index| self.marks.get(index).copied().unwrap_or(NO_TILE))
     }
 
     #[inline]
@@ -121,6 +158,11 @@ impl Sheet {
         self.span = self.extra.keys().fold(self.size, |span, at| span.max(at.as_uvec2() + 1));
     }
 
+    /// Whether it says nothing of any cell, as the tilemap of an unused tileset does.
+    pub(super) fn is_mute(&self) -> bool {
+        self.blank.is_none() && self.tiles == 0
+    }
+
     /// The grid's site of the tile at `at`, were tile (0, 0) on `origin`.
     #[inline]
     pub(super) fn site(&self, origin: Site, at: UVec2) -> Site {
@@ -142,50 +184,20 @@ impl Sheet {
     /// Adds what this sheet says of `site` to `stack`.
     #[inline]
     pub(super) fn judge(&self, site: Site, stack: &mut Stack) {
-        let Some((origin, _)) = self.placed else { return };
-        let cell = self.tiling().cell(site.offset(-origin.at));
+        let Some(placed) = &self.placed else { return };
+        let cell = self.tiling().cell(site.offset(-placed.origin.at));
         let Ok(at) = U16Vec2::try_from(IVec2::new(cell.x, cell.y)) else { return };
-        if let Some(index) = self.index(at) {
-            stack.covered = true;
-            stack.ground_expected |= !self.layer.obstacles;
-            self.weigh(self.marks.get(index).copied().unwrap_or(NO_TILE), stack);
+        let extra = self.extra.get(&at).map_or(&[][..], |marks| marks);
+        let first = self.mark_at(at);
+        let is_bare = first == Some(NO_TILE) && extra.is_empty();
+        // A tile beats the weak blanks anyway, and a zone needs the ground that they give.
+        let is_weak = |blank| matches!(blank, Paint::Clear | Paint::Void) && first.is_some();
+        if let Some(blank) = self.blank.filter(|&blank| is_bare || is_weak(blank)) {
+            stack.add(self.pose.height, blank);
         }
-        for &mark in self.extra.get(&at).into_iter().flatten() {
-            self.weigh(mark, stack);
+        if let Some(mark) = first.filter(|&mark| mark != NO_TILE) {
+            stack.add(self.pose.height, self.paint(mark));
         }
-    }
-
-    #[inline]
-    fn weigh(&self, mark: Mark, stack: &mut Stack) {
-        let Some(&tile) = self.palette.get(usize::from(mark).wrapping_sub(2)) else {
-            stack.floor |= mark == UNNAMED;
-            return;
-        };
-        let z = if self.layer.obstacles && !tile.is_open() { f32::INFINITY } else { self.pose.z };
-        // At equal z the dearest wins, and blocked is dearest of all.
-        let rank = |(z, tile): (f32, NavTile)| (z, tile.cost.wrapping_sub(1), !tile.kind);
-        if stack.named.is_none_or(|named| rank((z, tile)) > rank(named)) {
-            stack.named = Some((z, tile));
-        }
-    }
-}
-
-/// What the sheets say of one cell.
-#[derive(Default)]
-pub(super) struct Stack {
-    named: Option<(f32, NavTile)>,
-    floor: bool,
-    covered: bool,
-    ground_expected: bool,
-}
-
-impl Stack {
-    #[inline]
-    pub(super) fn tile(&self) -> NavTile {
-        match self.named {
-            Some((_, tile)) => tile,
-            None if self.floor || (self.covered && !self.ground_expected) => NavTile::OPEN,
-            None => NavTile::BLOCKED,
-        }
+        extra.iter().for_each(|&mark| stack.add(self.pose.height, self.paint(mark)));
     }
 }

@@ -7,42 +7,45 @@ use bevy::{
 };
 use bevy_ecs_tilemap::{
     map::TilemapId,
-    tiles::{TilePos, TileTextureIndex},
+    tiles::{TileFlip, TilePos, TileTextureIndex},
 };
+use smallvec::SmallVec;
 
-use super::{Mirror, sheet::Mark};
-use crate::grid::NavTile;
+use super::{
+    EditorTile, Mirror,
+    mirror::{Fault, Record},
+    sheet::Sheet,
+};
+use crate::{disabling::Toggled, grid::NavTile};
 
 /// Ticks are checked in blocks of this many, which vectorises.
 const BLOCK: usize = 256;
 
-/// Where a tile entity was last copied to.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Record {
-    /// The sheet's slot plus one, or 0 for none.
-    pub sheet: u16,
-    at: U16Vec2,
-    mark: Mark,
-}
-
-/// Tiles with a change that leaves no tick to find.
+/// Tiles and objects with a change that leaves no tick to find.
 #[derive(Resource, Default)]
-pub(super) struct Touched(Vec<Entity>);
+pub(super) struct Touched(pub Vec<Entity>);
 
-pub(super) fn note_removal(
-    removal: On<Remove, (TilePos, TilemapId, TileTextureIndex, NavTile)>,
-    mut touched: ResMut<Touched>,
-) {
-    touched.0.push(removal.entity);
+pub(super) fn note<E: EntityEvent, B: Bundle>(event: On<E, B>, mut touched: ResMut<Touched>) {
+    touched.0.push(event.event_target());
 }
 
-pub(super) fn note_insertion(insertion: On<Insert, NavTile>, mut touched: ResMut<Touched>) {
-    touched.0.push(insertion.entity);
+pub(super) fn note_toggled(toggled: On<Toggled>, mut touched: ResMut<Touched>) {
+    touched.0.extend(toggled.all());
+}
+
+/// What a tile entity says.
+#[derive(Clone, Copy)]
+struct Tile<'a> {
+    entity: Entity,
+    at: TilePos,
+    map: Entity,
+    index: Option<&'a TileTextureIndex>,
+    flip: Option<&'a TileFlip>,
+    own: Option<&'a NavTile>,
 }
 
 #[derive(SystemParam)]
 pub(super) struct Tiles<'w, 's> {
-    touched: ResMut<'w, Touched>,
     query: Query<
         'w,
         's,
@@ -51,27 +54,45 @@ pub(super) struct Tiles<'w, 's> {
             Ref<'static, TilePos>,
             Ref<'static, TilemapId>,
             Option<Ref<'static, TileTextureIndex>>,
+            Option<Ref<'static, TileFlip>>,
             Option<&'static NavTile>,
         ),
     >,
 }
 
 impl Tiles<'_, '_> {
-    /// Goes first, as a new entity may have taken the index of one that is gone.
-    pub(super) fn forget_gone(&self, mirror: &mut Mirror) {
-        for &entity in self.touched.0.iter().filter(|&&entity| !self.query.contains(entity)) {
-            mirror.record(entity, Record::default());
-        }
+    pub(super) fn contains(&self, entity: Entity) -> bool {
+        self.query.contains(entity)
     }
 
-    /// Copies each tile that changed, or every tile.
-    pub(super) fn copy(&mut self, mirror: &mut Mirror, all: bool) {
-        let touched = core::mem::take(&mut self.touched.0);
-        for (entity, at, map, index, own) in self.query.iter_many(touched) {
-            mirror.read(entity, *at, map.0, index.as_deref(), own);
-        }
-        let Ok(tables) = self.query.contiguous_iter() else { return };
-        for (entities, positions, maps, indices, own) in tables {
+    /// Copies the `touched` tiles and each one that changed, or every tile.
+    pub(super) fn copy(&self, mirror: &mut Mirror, touched: &[Entity], all: bool) {
+        let mut read_row = |row, changed_only: bool| {
+            let (entity, at, map, index, flip, own): (
+                _,
+                Ref<TilePos>,
+                Ref<TilemapId>,
+                Option<Ref<TileTextureIndex>>,
+                Option<Ref<TileFlip>>,
+                _,
+            ) = row;
+            let is_changed = at.is_changed()
+                || map.is_changed()
+                || index.as_ref().is_some_and(Ref::is_changed)
+                || flip.as_ref().is_some_and(Ref::is_changed);
+            if is_changed || !changed_only {
+                let (index, flip) = (index.as_deref(), flip.as_deref());
+                mirror.read(Tile { entity, at: *at, map: map.0, index, flip, own });
+            }
+        };
+        self.query.iter_many(touched).for_each(|row| read_row(row, false));
+        let Ok(tables) = self.query.contiguous_iter() else {
+            // A disabling component in a sparse set makes Bevy refuse whole tables.
+            return self.query.iter().for_each(|row| read_row(row, !all));
+        };
+        // A flip turns collision shapes, which only an editor's maps have.
+        let flips_matter = mirror.sheets.iter().flatten().any(|sheet| sheet.reading.is_some());
+        for (entities, positions, maps, indices, flips, own) in tables {
             let (last_run, this_run) = (positions.last_run_tick(), positions.this_run_tick());
             // On the first run, and after a very long pause, every tile may be new.
             let all = all || this_run.get().wrapping_sub(last_run.get()) >> 31 == 1;
@@ -84,24 +105,23 @@ impl Tiles<'_, '_> {
                 ticks.iter().fold(0, |any, &tick| any | between(tick)) >> 31 == 1
             };
             let ticks = [
-                positions.changed_ticks_slice(),
-                maps.changed_ticks_slice(),
-                indices
-                    .as_ref()
-                    .map_or(maps.changed_ticks_slice(), |indices| indices.changed_ticks_slice()),
+                Some(positions.changed_ticks_slice()),
+                Some(maps.changed_ticks_slice()),
+                indices.as_ref().map(ContiguousRef::changed_ticks_slice),
+                flips.as_ref().filter(|_| flips_matter).map(ContiguousRef::changed_ticks_slice),
             ];
             for first in (0..entities.len()).step_by(BLOCK) {
                 let block = first..entities.len().min(first + BLOCK);
-                if all || ticks.iter().any(|ticks| any_newer(&ticks[block.clone()])) {
+                if all || ticks.iter().flatten().any(|ticks| any_newer(&ticks[block.clone()])) {
                     for row in block {
-                        let index = indices.as_ref().map(|indices| &indices[row]);
-                        mirror.read(
-                            entities[row],
-                            positions[row],
-                            maps[row].0,
-                            index,
-                            own.map(|own| &own[row]),
-                        );
+                        mirror.read(Tile {
+                            entity: entities[row],
+                            at: positions[row],
+                            map: maps[row].0,
+                            index: indices.as_ref().map(|indices| &indices[row]),
+                            flip: flips.as_ref().map(|flips| &flips[row]),
+                            own: own.map(|own| &own[row]),
+                        });
                     }
                 }
             }
@@ -111,59 +131,43 @@ impl Tiles<'_, '_> {
 
 impl Mirror {
     #[inline]
-    fn read(
-        &mut self,
-        entity: Entity,
-        at: TilePos,
-        map: Entity,
-        index: Option<&TileTextureIndex>,
-        own: Option<&NavTile>,
-    ) {
-        let slot = self.slot_of(map);
-        let sheet = slot.and_then(|slot| self.sheets[usize::from(slot)].as_mut());
-        let record = slot.zip(sheet).and_then(|(slot, sheet)| {
-            let Ok(at) = U16Vec2::try_from(UVec2::from(at)) else {
-                if !core::mem::replace(&mut sheet.warned, true) {
-                    warn!("tile {entity} of tilemap {map} is left out of the NavGrid: keep its TilePos below 65,536");
-                }
-                return None;
-            };
-            let tile = own.copied().or_else(|| sheet.layer.rule(index?.0));
-            Some(Record { sheet: slot + 1, at, mark: sheet.mark(tile) })
-        });
-        self.record(entity, record.unwrap_or_default());
+    fn read(&mut self, tile: Tile) {
+        let Some((slot, sheet)) = self.sheet_of(tile.map) else {
+            return self.record(tile.entity, &[]);
+        };
+        let Ok(at) = U16Vec2::try_from(UVec2::from(tile.at)) else {
+            if self.is_news(tile.map, Fault::FarTile) {
+                warn!(
+                    "tile {} of tilemap {} is left out of the NavGrid: keep its TilePos below 65,536",
+                    tile.entity, tile.map
+                );
+            }
+            return self.record(tile.entity, &[]);
+        };
+        if sheet.reading.is_some() {
+            let records = editor_records(sheet, slot, at, tile);
+            return self.record(tile.entity, &records);
+        }
+        let mark = sheet.mark(sheet.layer.paint(tile.own, tile.index.map(|index| index.0)));
+        self.record(tile.entity, &[Record { slot, at, mark }]);
     }
+}
 
-    /// Moves a tile from where it was to `new`.
-    #[inline]
-    fn record(&mut self, entity: Entity, new: Record) {
-        let index = entity.index_u32() as usize;
-        let old = self.records.get(index).copied().unwrap_or_default();
-        if old == new {
-            return;
-        }
-        if index >= self.records.len() {
-            // Grow a little and not by doubling: this is eight bytes for every tile.
-            if index >= self.records.capacity() {
-                self.records.reserve_exact(index + index / 32 + 64 - self.records.len());
-            }
-            self.records.resize(index + 1, Record::default());
-        }
-        self.records[index] = new;
-        for (record, adding) in [(old, false), (new, true)] {
-            let Some(Some(sheet)) = self.sheets.get_mut(usize::from(record.sheet).wrapping_sub(1))
-            else {
-                continue;
-            };
-            if adding {
-                sheet.add(record.at, record.mark);
-            } else {
-                sheet.remove(record.at, record.mark);
-            }
-            self.moved |= record.at.as_uvec2().cmpge(sheet.size).any();
-            if let Some((origin, _)) = sheet.placed {
-                self.dirty.push(sheet.site(origin, record.at.as_uvec2()));
-            }
-        }
-    }
+/// What a tile of an editor's map paints. It is `at` this position of its sheet.
+fn editor_records(sheet: &mut Sheet, slot: u16, at: U16Vec2, tile: Tile) -> SmallVec<[Record; 4]> {
+    let Some(reading) = &sheet.reading else { return SmallVec::new() };
+    let id = tile.index.map(|index| reading.ids.get(&index.0).copied().unwrap_or(index.0));
+    let value = reading.values.get(&tile.entity).copied();
+    let named = sheet.layer.named(tile.own, id);
+    // An auto-tile on an empty IntGrid cell is only a picture, and no wall.
+    let unnamed = (value != Some(0) || !sheet.layer.obstacles).then(|| sheet.layer.unnamed());
+    let Some(legend) = &reading.legend else {
+        let mark = named.or(unnamed).map(|paint| sheet.mark(paint));
+        return mark.map(|mark| Record { slot, at, mark }).into_iter().collect();
+    };
+    let (at, flip) =
+        (sheet.tiling().site(tile.at.into()).at, tile.flip.copied().unwrap_or_default());
+    let mut paints = SmallVec::new();
+    legend.read(&EditorTile { at, id, flip, value, named, unnamed }, &mut paints);
+    sheet.records(slot, paints).collect()
 }

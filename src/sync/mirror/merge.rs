@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::Mirror;
 use crate::{
     grid::{Bounds, NavCell, NavGrid},
-    sync::sheet::Stack,
+    sync::paint::Stack,
 };
 
 /// Sheets are looked up by blocks of cells, two to this power on a side.
@@ -57,7 +57,7 @@ impl Mirror {
         let has_tiles = self.sheets.iter().flatten().any(|sheet| sheet.tiles > 0);
         if grid.standard_view().graph.open_count() == 0 && !stale.is_empty() && has_tiles {
             warn_once!(
-                "no cell of the NavGrid is open: a tilemap that holds only walls needs NavLayer::obstacles()"
+                "no cell of the NavGrid is open: a map that holds only walls needs NavLayer::obstacles(), or NavMap::open_where_empty()"
             );
         }
     }

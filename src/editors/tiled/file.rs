@@ -1,0 +1,138 @@
+//! Reads the layers of a Tiled map from its file.
+
+use std::sync::Arc;
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use bevy_ecs_tiled::prelude::{tiled::LayerType, *};
+
+use super::{
+    Cells, Layer,
+    editor_space::EditorSpace,
+    legend::{LayerLegend, TilesetLegend},
+    objects::Objects,
+    properties::Verdict,
+};
+use crate::{
+    NavMap,
+    editors::{children, inherited, nav_map::ReadWith},
+    sync::{Paint, Reading},
+};
+
+pub(super) struct Source<'a> {
+    world: &'a World,
+    asset: &'a TiledMapAsset,
+    anchor: TilemapAnchor,
+    rules: Option<&'a NavMap>,
+    pub cells: Cells,
+    space: EditorSpace,
+    /// Each layer by its id, with what it and its groups say of all that is on it.
+    layers: HashMap<u32, (tiled::Layer<'a>, Verdict)>,
+    /// By tileset. It is empty without a `NavMap`.
+    tilesets: Vec<Arc<TilesetLegend>>,
+}
+
+impl<'a> Source<'a> {
+    /// `None` while the map's file is not loaded.
+    pub(super) fn open(
+        world: &'a World,
+        map: Entity,
+        spawned: &[Layer],
+        commands: &mut Commands,
+    ) -> Option<Self> {
+        let asset =
+            world.get_resource::<Assets<TiledMapAsset>>()?.get(&world.get::<TiledMap>(map)?.0)?;
+        let (file, anchor) = (&asset.map, *world.get::<TilemapAnchor>(map)?);
+        let tile_sizes = spawned.iter().flat_map(|layer| layer.used(world)).filter_map(|tilemap| {
+            let tileset = file.tilesets().get(world.get::<TiledTilesetId>(tilemap)?.0 as usize)?;
+            Some(UVec2::new(tileset.tile_width, tileset.tile_height).as_vec2())
+        });
+        let shape = (
+            tilemap_type_from_map(file),
+            asset.tilemap_size.into(),
+            grid_size_from_map(file).into(),
+        );
+        let cells = Cells::new(shape, anchor, tile_sizes);
+        let (space, rules) = (EditorSpace::new(asset, cells), inherited::<NavMap>(world, map));
+        commands.entity(map).try_insert(ReadWith(rules.cloned()));
+        let mut layers = HashMap::new();
+        let mut waiting: Vec<_> = file.layers().map(|layer| (layer, Verdict::default())).collect();
+        while let Some((layer, outer)) = waiting.pop() {
+            let verdict = rules.map_or(outer, |rules| Verdict::of_layer(rules, &layer).or(outer));
+            if let LayerType::Group(group) = layer.layer_type() {
+                waiting.extend(group.layers().map(|layer| (layer, verdict)));
+            }
+            layers.insert(layer.id(), (layer, verdict));
+        }
+        let tilesets = rules.into_iter().flat_map(|rules| {
+            file.tilesets()
+                .iter()
+                .map(move |tileset| Arc::new(TilesetLegend::new(rules, tileset, space)))
+        });
+        Some(Self {
+            world,
+            asset,
+            anchor,
+            rules,
+            cells,
+            space,
+            layers,
+            tilesets: tilesets.collect(),
+        })
+    }
+
+    fn find(&self, layer: &Layer) -> Option<(tiled::Layer<'a>, Verdict)> {
+        self.layers.get(&self.world.get::<TiledLayerId>(layer.entity)?.0).copied()
+    }
+
+    /// Completes the reading of a layer's own entity, and describes its objects.
+    pub(super) fn read_layer(
+        &self,
+        layer: &Layer,
+        mut rectangle: Reading,
+        commands: &mut Commands,
+    ) -> Option<Reading> {
+        let (data, verdict) = self.find(layer)?;
+        if let LayerType::Objects(objects) = data.layer_type() {
+            let Self { asset, anchor, rules, space, .. } = *self;
+            let reader = Objects { asset, anchor, rules, space, layer: (layer.entity, verdict) };
+            let by_id: HashMap<u32, Entity> = children(self.world, layer.entity)
+                .filter_map(|entity| Some((self.world.get::<TiledObjectId>(entity)?.0, entity)))
+                .collect();
+            for object in objects.objects() {
+                if let Some(&entity) = by_id.get(&object.id()) {
+                    commands.entity(entity).try_insert(reader.describe(&object));
+                }
+            }
+        }
+        let Some(rules) = self.rules else {
+            return (!layer.tilemaps.is_empty()).then_some(rectangle);
+        };
+        if layer.used(self.world).next().is_none() || verdict.is_wall() || rules.open_where_empty {
+            rectangle.blank = Some(Paint::Clear);
+        }
+        rectangle.legend = Some(Box::new(LayerLegend { layer: verdict, tileset: None }));
+        (!verdict.ignored && !matches!(data.layer_type(), LayerType::Group(_))).then_some(rectangle)
+    }
+
+    /// Completes the reading of the tilemap that holds a layer's tiles from one tileset.
+    pub(super) fn read_tilemap(
+        &self,
+        layer: &Layer,
+        tilemap: Entity,
+        mut tiles: Reading,
+    ) -> Option<Reading> {
+        let (_, verdict) = self.find(layer).filter(|(_, verdict)| !verdict.ignored)?;
+        let place = self.world.get::<TiledTilesetId>(tilemap)?.0 as usize;
+        let tileset = self.asset.map.tilesets().get(place)?;
+        if tileset.image.is_none() {
+            // The loader numbers a collection of images in this order, which differs on each load.
+            let ids = tileset.tiles().filter(|(_, tile)| tile.image.is_some()).map(|(id, _)| id);
+            tiles.ids = (0..).zip(ids).collect();
+        }
+        if let Some(tileset) = self.tilesets.get(place) {
+            tiles.legend =
+                Some(Box::new(LayerLegend { layer: verdict, tileset: Some(tileset.clone()) }));
+        }
+        Some(tiles)
+    }
+}

@@ -1,0 +1,64 @@
+//! Paints the objects and entities of an editor's map on their layers.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::{EditorObject, Mirror, Paint, Positions};
+use crate::grid::{Bounds, NavTile, Site};
+
+type Row = (Entity, &'static EditorObject, Option<&'static NavTile>);
+
+#[derive(SystemParam)]
+pub(super) struct Objects<'w, 's> {
+    all: Query<'w, 's, Row>,
+    changed: Query<'w, 's, Row, Or<(Changed<EditorObject>, Changed<Transform>, Changed<ChildOf>)>>,
+}
+
+impl Objects<'_, '_> {
+    /// Copies the `touched` objects and each one that moved, or every object.
+    pub(super) fn copy(
+        &self,
+        mirror: &mut Mirror,
+        positions: &Positions,
+        touched: &[Entity],
+        all: bool,
+    ) {
+        let paint = |(entity, object, own): (Entity, &EditorObject, Option<&NavTile>)| {
+            mirror.paint_object(entity, object, own, positions);
+        };
+        if all {
+            self.all.iter().for_each(paint);
+        } else {
+            self.all.iter_many(touched).chain(&self.changed).for_each(paint);
+        }
+    }
+}
+
+impl Mirror {
+    fn paint_object(
+        &mut self,
+        entity: Entity,
+        object: &EditorObject,
+        own: Option<&NavTile>,
+        positions: &Positions,
+    ) {
+        let mut records = Vec::new();
+        if let Some((slot, sheet)) = self.sheet_of(object.layer)
+            && let Some(reading) = &sheet.reading
+            && reading.legend.is_some()
+        {
+            let to_lattice =
+                reading.geometry.to_local.inverse() * positions.relative(entity, object.layer);
+            let (tiling, last) = (sheet.tiling(), sheet.size.as_ivec2() - 1);
+            let corners = [IVec2::ZERO, last.with_x(0), last.with_y(0), last];
+            let Bounds { min, max } =
+                Bounds::around(corners.map(|at| Site::point(tiling.site(at.into()))));
+            let window = IRect { min: min.truncate(), max: max.truncate() };
+            let own = own.map(|&tile| [(object.outline.clone(), Paint::obstacle(tile))]);
+            for (outline, paint) in own.as_ref().map_or(&object.paints[..], |own| own) {
+                let cells = outline.clone().transformed(to_lattice).cells(tiling.lattice(), window);
+                records.extend(sheet.records(slot, cells.into_iter().map(|at| (at, *paint))));
+            }
+        }
+        self.record(entity, &records);
+    }
+}
