@@ -27,7 +27,7 @@ pub struct NavSeparation {
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     offset: Vec2,
-    /// Those two points.
+    /// Those two points, in the space of its parent, which may move.
     #[reflect(ignore)]
     #[cfg_attr(feature = "serde", serde(skip))]
     points: Option<[Vec2; 2]>,
@@ -43,25 +43,21 @@ impl NavSeparation {
 /// Puts each agent back on its path while the plugin works, unless the game has moved it.
 pub(crate) fn rejoin(mut agents: Query<(Entity, &mut NavSeparation)>, mut positions: PositionsMut) {
     for (entity, mut own) in &mut agents {
-        match positions.get(entity).zip(own.points) {
-            Some(((point, _), [on_path, shown])) if point == shown => {
-                own.points = Some([positions.set(entity, point, on_path), shown]);
-            }
-            _ => (own.offset, own.points) = (Vec2::ZERO, None),
-        }
+        own.points = own.points.filter(|&[_, shown]| positions.local(entity) == Some(shown));
+        own.offset = own.points.map_or(Vec2::ZERO, |[on_path, shown]| {
+            positions.set_local(entity, on_path);
+            positions.to_world(entity, shown) - positions.to_world(entity, on_path)
+        });
     }
 }
 
 /// Undoes [`rejoin`], on a frame in which agents do not move.
-pub(super) fn stand_aside(
-    mut agents: Query<(Entity, &mut NavSeparation)>,
-    mut positions: PositionsMut,
-) {
-    for (entity, mut own) in &mut agents {
-        if let Some(((point, _), [on_path, shown])) = positions.get(entity).zip(own.points)
-            && point == on_path
+pub(super) fn stand_aside(agents: Query<(Entity, &NavSeparation)>, mut positions: PositionsMut) {
+    for (entity, own) in &agents {
+        if let Some([on_path, shown]) = own.points
+            && positions.local(entity) == Some(on_path)
         {
-            own.points = Some([on_path, positions.set(entity, point, shown)]);
+            positions.set_local(entity, shown);
         }
     }
 }
@@ -87,10 +83,12 @@ pub(super) fn separate(
         let (layout, graph) = (grid.layout(), &view.graph);
         let site_at = |point| layout.site_at(point, *floor, graph.size);
         let is_open = |point| site_at(point).and_then(|site| graph.open_node(site)).is_some();
-        if let Some([_, shown]) = own.points.filter(|[_, shown]| !is_open(point) && is_open(*shown))
+        if let Some([_, shown]) = own.points
+            && !is_open(point)
+            && is_open(positions.to_world(entity, shown))
         {
             // Its place on its path has been built over, so it goes on from where it was seen.
-            positions.set(entity, point, shown);
+            positions.set_local(entity, shown);
             (own.offset, own.points) = (Vec2::ZERO, None);
             continue;
         }
@@ -105,6 +103,8 @@ pub(super) fn separate(
         let choices = [wanted, wanted.with_x(own.offset.x), wanted.with_y(own.offset.y)];
         let shrunk = (0..8).rev().map(|eighths| own.offset * eighths as f32 / 8.0);
         own.offset = choices.into_iter().chain(shrunk).find(is_clear).unwrap_or_default();
-        own.points = Some([point, positions.set(entity, point, point + own.offset)]);
+        let on_path = positions.local(entity);
+        positions.set(entity, point, point + own.offset);
+        own.points = on_path.zip(positions.local(entity)).map(Into::into);
     }
 }

@@ -105,6 +105,25 @@ impl<'s> PositionsMut<'_, 's> {
         self.read().get(entity)
     }
 
+    /// Where an entity is in the space of its parent.
+    pub(crate) fn local(&self, entity: Entity) -> Option<Vec2> {
+        Some(self.nodes.get(entity).ok()?.0?.translation.truncate())
+    }
+
+    pub(crate) fn set_local(&mut self, entity: Entity, to: Vec2) {
+        if let Ok((Some(mut transform), ..)) = self.nodes.get_mut(entity)
+            && transform.translation.truncate() != to
+        {
+            transform.translation = to.extend(transform.translation.z);
+        }
+    }
+
+    /// The world point that an entity would be on, were it at `local` in the space of its parent.
+    pub(crate) fn to_world(&self, entity: Entity, local: Vec2) -> Vec2 {
+        let Ok((Some(own), Some(parent), _)) = self.nodes.get(entity) else { return local };
+        self.read().transform(parent.0).transform_point3(local.extend(own.translation.z)).truncate()
+    }
+
     /// Moves an entity from one world point to another, and returns that as [`get`](Self::get)
     /// will read it.
     pub(crate) fn set(&mut self, entity: Entity, from: Vec2, to: Vec2) -> Vec2 {

@@ -5,15 +5,18 @@
 mod agents;
 mod algorithms;
 mod bad_input;
+mod chunks;
 mod crowds;
 mod determinism;
+mod disabled;
+mod editors;
 mod goals;
 mod paths;
 mod physics;
 mod requests;
-#[cfg(feature = "serde")]
 mod saves;
 mod scale;
+mod ships;
 mod soak;
 mod support;
 mod tilemaps;

@@ -3,7 +3,10 @@
 pub mod alone;
 pub mod churn;
 pub mod game;
+pub mod ldtk;
 pub mod model;
+pub mod studio;
+pub mod tmx;
 
 use bevy::math::Vec2;
 use bevy_tilenav::prelude::*;

@@ -13,11 +13,6 @@ use crate::support::{
 
 const TORCH: u32 = 4;
 
-fn picture(game: &mut Game) -> String {
-    game.update();
-    game.grid().to_ascii([]).trim().replace('\n', "/")
-}
-
 fn row(game: &mut Game, more: impl Bundle, textures: &[Option<u32>]) -> (Entity, Vec<Entity>) {
     game.tilemap((textures.len() as u32, 1), more, |x, _| textures[x as usize])
 }
@@ -26,19 +21,19 @@ fn row(game: &mut Game, more: impl Bundle, textures: &[Option<u32>]) -> (Entity,
 fn tiles_are_followed_as_they_change_move_and_go() {
     let mut game = Game::new();
     let (map, tiles) = row(&mut game, rules(), &[Some(WALL), Some(FLOOR), Some(MUD), None]);
-    assert_eq!(picture(&mut game), "#.4#");
+    assert_eq!(game.picture(), "#.4#");
     game.edit::<TilePos>(tiles[0]).x = 1;
     game.edit::<TilePos>(tiles[1]).x = 0;
-    assert_eq!(picture(&mut game), ".#4#");
+    assert_eq!(game.picture(), ".#4#");
     game.insert(tiles[0], NavTile::cost(7));
     game.spawn((TilePos::new(3, 0), TileTextureIndex(FLOOR), TilemapId(map)));
-    assert_eq!(picture(&mut game), ".74.");
+    assert_eq!(game.picture(), ".74.");
     game.world_mut().entity_mut(tiles[0]).remove::<NavTile>();
     game.edit::<TileTextureIndex>(tiles[2]).0 = FLOOR;
     game.despawn(tiles[2]);
-    assert_eq!(picture(&mut game), ".##.");
+    assert_eq!(game.picture(), ".##.");
     game.edit::<NavLayer>(map).clone_from(&NavLayer::terrain().cost([WALL], 2));
-    assert_eq!(picture(&mut game), ".2#.");
+    assert_eq!(game.picture(), ".2#.");
 }
 
 #[test]
@@ -46,12 +41,12 @@ fn a_despawned_map_leaves_no_ghost_walls() {
     let mut game = Game::new();
     row(&mut game, rules(), &[Some(FLOOR); 3]);
     let (walls, tiles) = row(&mut game, NavLayer::obstacles(), &[None, Some(FLOOR), None]);
-    assert_eq!(picture(&mut game), ".#.");
+    assert_eq!(game.picture(), ".#.");
     game.despawn(walls);
-    assert_eq!(picture(&mut game), "...");
+    assert_eq!(game.picture(), "...");
     row(&mut game, NavLayer::obstacles(), &[Some(FLOOR), None, None]);
     game.despawn(tiles[0]);
-    assert_eq!(picture(&mut game), "#..");
+    assert_eq!(game.picture(), "#..");
 }
 
 #[test]
@@ -66,7 +61,7 @@ fn layers_merge_by_their_rules() {
     );
     row(&mut game, ChildOf(parent), &[None, None, Some(WALL)]);
     row(&mut game, NavLayer::obstacles(), &[None, None, None, None, None, None, Some(TORCH)]);
-    assert_eq!(picture(&mut game), ".##4#.#");
+    assert_eq!(game.picture(), ".##4#.#");
 }
 
 #[test]
@@ -76,15 +71,15 @@ fn overrides_and_obstacles_outlive_a_respawn() {
     let (map, _) = row(&mut game, rules(), &[Some(WALL), Some(FLOOR), Some(FLOOR), Some(FLOOR)]);
     let crates =
         [0, 1].map(|_| game.spawn((NavObstacle::sized(2, 1), Transform::from_xyz(1.5, 0.0, 0.0))));
-    assert_eq!(picture(&mut game), "5##.");
+    assert_eq!(game.picture(), "5##.");
     game.despawn(map);
-    assert_eq!(picture(&mut game), "");
+    assert_eq!(game.picture(), "");
     row(&mut game, rules(), &[Some(MUD); 4]);
     game.edit::<Transform>(crates[0]).translation.x = 2.5;
-    assert_eq!(picture(&mut game), "5###");
+    assert_eq!(game.picture(), "5###");
     game.despawn(crates[1]);
     game.grid_mut().reset((0, 0));
-    assert_eq!(picture(&mut game), "44##");
+    assert_eq!(game.picture(), "44##");
 }
 
 #[test]
@@ -237,7 +232,7 @@ fn each_floor_has_its_own_place_in_the_world() {
         (rules(), NavFloor(1), Transform::from_xyz(0.3, 7.5, 1.0)),
         &[Some(WALL), Some(FLOOR)],
     );
-    assert_eq!(picture(&mut game), ".4/---/#.");
+    assert_eq!(game.picture(), ".4/---/#.");
     assert_eq!(game.grid().center(NavCell::new(1, 0).on_floor(1)), Vec2::new(1.3, 7.5));
 }
 
@@ -304,4 +299,41 @@ fn the_plugins_moves_hold_for_a_grid_that_the_game_inserts() {
     let asker = game.spawn(PathRequest::between((0, 0), (2, 2)));
     game.update();
     assert_eq!(game.path(asker).cost(), 4.0);
+}
+
+#[test]
+fn what_the_game_sets_before_the_first_sync_survives_it() {
+    for map_type in MAP_TYPES {
+        let deck = |game: &mut Game| {
+            game.tilemap((5, 5), (rules(), map_type), |_, _| Some(FLOOR));
+            game.update();
+        };
+        let (mut early, mut late) = (Game::new(), Game::new());
+        deck(&mut late);
+        let edges: Vec<(NavCell, NavCell)> = [NavCell::new(1, 1), NavCell::new(3, 2)]
+            .into_iter()
+            .flat_map(|from| late.grid().neighbours(from).map(move |to| (from, to)))
+            .filter(|&(from, to)| late.grid().clone().set_edge(from, to, NavEdge::Wall).is_ok())
+            .collect();
+        for game in [&mut early, &mut late] {
+            let mut grid = game.grid_mut();
+            for &(from, to) in &edges {
+                let edge = if from.x == 1 { NavEdge::Wall } else { NavEdge::OneWay };
+                grid.set_edge(from, to, edge).unwrap();
+            }
+            grid.set((0, 4), NavTile::cost(9));
+            grid.set_link((4, 4), (1, 1), 3).unwrap();
+            game.spawn(NavLink::one_way((1, 1), (4, 0)));
+        }
+        early.ticks(2);
+        deck(&mut early);
+        late.update();
+        let [early, late] = [early.grid(), late.grid()];
+        assert!(!late.is_reachable((0, 0), (3, 2)) && late.is_reachable((3, 2), (0, 0)));
+        for (from, to) in late.cells().flat_map(|from| late.cells().map(move |to| (from, to))) {
+            let [found, wanted] =
+                [early, late].map(|grid| grid.find_path(from, to).map(|it| it.cost()));
+            assert_eq!(found, wanted, "{map_type:?}");
+        }
+    }
 }

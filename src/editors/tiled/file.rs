@@ -1,8 +1,8 @@
 //! Reads the layers of a Tiled map from its file.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 use bevy_ecs_tiled::prelude::{tiled::LayerType, *};
 
 use super::{
@@ -25,8 +25,8 @@ pub(super) struct Source<'a> {
     rules: Option<&'a NavMap>,
     pub cells: Cells,
     space: EditorSpace,
-    /// Each layer by its id, with what it and its groups say of all that is on it.
-    layers: HashMap<u32, (tiled::Layer<'a>, Verdict)>,
+    /// Each layer by its entity, with what it and its groups say of all that is on it.
+    layers: EntityHashMap<(tiled::Layer<'a>, Verdict)>,
     /// By tileset. It is empty without a `NavMap`.
     tilesets: Vec<Arc<TilesetLegend>>,
 }
@@ -54,15 +54,12 @@ impl<'a> Source<'a> {
         let cells = Cells::new(shape, anchor, tile_sizes);
         let (space, rules) = (EditorSpace::new(asset, cells), inherited::<NavMap>(world, map));
         commands.entity(map).try_insert(ReadWith(rules.cloned()));
-        let mut layers = HashMap::new();
-        let mut waiting: Vec<_> = file.layers().map(|layer| (layer, Verdict::default())).collect();
-        while let Some((layer, outer)) = waiting.pop() {
-            let verdict = rules.map_or(outer, |rules| Verdict::of_layer(rules, &layer).or(outer));
-            if let LayerType::Group(group) = layer.layer_type() {
-                waiting.extend(group.layers().map(|layer| (layer, verdict)));
-            }
-            layers.insert(layer.id(), (layer, verdict));
-        }
+        let mut listed = Vec::new();
+        list_layers(&mut file.layers(), (rules, Verdict::default()), &mut listed);
+        let ids = spawned
+            .iter()
+            .filter_map(|layer| Some((world.get::<TiledLayerId>(layer.entity)?.0, layer.entity)));
+        let layers = pair(ids, listed.into_iter().map(|it| (it.0.id(), it))).collect();
         let tilesets = rules.into_iter().flat_map(|rules| {
             file.tilesets()
                 .iter()
@@ -81,7 +78,7 @@ impl<'a> Source<'a> {
     }
 
     fn find(&self, layer: &Layer) -> Option<(tiled::Layer<'a>, Verdict)> {
-        self.layers.get(&self.world.get::<TiledLayerId>(layer.entity)?.0).copied()
+        self.layers.get(&layer.entity).copied()
     }
 
     /// Completes the reading of a layer's own entity, and describes its objects.
@@ -95,13 +92,10 @@ impl<'a> Source<'a> {
         if let LayerType::Objects(objects) = data.layer_type() {
             let Self { asset, anchor, rules, space, .. } = *self;
             let reader = Objects { asset, anchor, rules, space, layer: (layer.entity, verdict) };
-            let by_id: HashMap<u32, Entity> = children(self.world, layer.entity)
-                .filter_map(|entity| Some((self.world.get::<TiledObjectId>(entity)?.0, entity)))
-                .collect();
-            for object in objects.objects() {
-                if let Some(&entity) = by_id.get(&object.id()) {
-                    commands.entity(entity).try_insert(reader.describe(&object));
-                }
+            let ids = children(self.world, layer.entity)
+                .filter_map(|entity| Some((self.world.get::<TiledObjectId>(entity)?.0, entity)));
+            for (entity, object) in pair(ids, objects.objects().map(|it| (it.id(), it))) {
+                commands.entity(entity).try_insert(reader.describe(&object));
             }
         }
         let Some(rules) = self.rules else {
@@ -135,4 +129,30 @@ impl<'a> Source<'a> {
         }
         Some(tiles)
     }
+}
+
+/// Lists layers from the bottom up, each group before its members. `outer` is their group's verdict.
+fn list_layers<'a>(
+    layers: &mut dyn Iterator<Item = tiled::Layer<'a>>,
+    (rules, outer): (Option<&NavMap>, Verdict),
+    listed: &mut Vec<(tiled::Layer<'a>, Verdict)>,
+) {
+    for layer in layers {
+        let verdict = rules.map_or(outer, |rules| Verdict::of_layer(rules, &layer).or(outer));
+        listed.push((layer, verdict));
+        if let LayerType::Group(group) = layer.layer_type() {
+            list_layers(&mut group.layers(), (rules, verdict), listed);
+        }
+    }
+}
+
+/// Matches entities with the file's items by id. Old files have no ids, so those that share one
+/// are matched in order.
+fn pair<T>(
+    entities: impl Iterator<Item = (u32, Entity)>,
+    items: impl Iterator<Item = (u32, T)>,
+) -> impl Iterator<Item = (Entity, T)> {
+    let mut by_id: HashMap<u32, VecDeque<Entity>> = HashMap::new();
+    entities.for_each(|(id, entity)| by_id.entry(id).or_default().push_back(entity));
+    items.filter_map(move |(id, item)| Some((by_id.get_mut(&id)?.pop_front()?, item)))
 }

@@ -47,7 +47,9 @@ impl Warnings {
 
 impl<S: Subscriber> Layer<S> for Warnings {
     fn on_event(&self, event: &Event, _: Context<S>) {
-        self.0.fetch_add(usize::from(*event.metadata().level() <= Level::WARN), Relaxed);
+        // With its `user_properties` feature, that loader warns of each property that is no class.
+        let counts = !event.metadata().target().starts_with("bevy_ecs_tiled");
+        self.0.fetch_add(usize::from(counts && *event.metadata().level() <= Level::WARN), Relaxed);
     }
 }
 

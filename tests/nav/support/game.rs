@@ -141,6 +141,12 @@ impl Game {
         self.world().resource()
     }
 
+    /// Runs a tick, and returns the grid with its rows split by `/`, top first.
+    pub fn picture(&mut self) -> String {
+        self.update();
+        self.grid().to_ascii([]).trim().replace('\n', "/")
+    }
+
     pub fn grid_mut(&mut self) -> Mut<'_, NavGrid> {
         self.world_mut().resource_mut()
     }
