@@ -101,5 +101,5 @@ mod manual {
         )*};
     }
 
-    pages!(Readme "../README.md", Maps "../docs/maps.md", Requests "../docs/requests.md", Agents "../docs/agents.md", Algorithms "../docs/algorithms.md");
+    pages!(Readme "../README.md", Maps "../docs/maps.md", Editors "../docs/editors.md", Requests "../docs/requests.md", Agents "../docs/agents.md", Algorithms "../docs/algorithms.md");
 }

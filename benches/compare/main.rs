@@ -4,6 +4,7 @@
 
 mod chart;
 mod crowds;
+mod editors;
 mod edits;
 mod family;
 mod frames;
@@ -49,6 +50,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let bars = searches::run(&mut report, &maps);
     edits::run(&mut report, &maps);
     frames::run(&mut report, &maps);
+    editors::run(&mut report);
     family::run(&mut report, &maps);
     crowds::run(&mut report, &maps, &arenas);
     if args.rows.iter().any(|row| row.starts_with("scale")) {

@@ -43,7 +43,7 @@ pub(super) fn copy(
         let positions = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
         // Tiles come in runs of one index, so the last mark is remembered.
         let (mut last, mut changes) = ((None, NO_TILE), Vec::new());
-        for (place, at) in positions.map(|at| at.as_u16vec2()).enumerate() {
+        for (place, at) in positions.map(UVec2::as_u16vec2).enumerate() {
             let index =
                 tiles.get(place).copied().flatten().map(|tile| u32::from(tile.tileset_index));
             if index != last.0 {

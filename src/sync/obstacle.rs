@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::EntityHashMap, math::Affine2, prelude::*};
 use smallvec::SmallVec;
 
-use super::{EditorObject, NavFloor, Positions, position::flat};
+use super::{EditorObject, NavFloor, Positions, flat};
 use crate::{
     disabling::Toggled,
     grid::{Layout, NavCell, NavGrid, Outline, Site, Stamp, Tiling},

@@ -11,7 +11,11 @@ use serde::de::DeserializeSeed;
 
 use crate::{
     bad_input::damaged,
-    support::{game::Game, model::Model, seeds},
+    support::{
+        game::{FLOOR, Game, rules},
+        model::Model,
+        seeds,
+    },
 };
 
 /// Written by the first release. Every later one must read it.
@@ -35,6 +39,16 @@ fn a_loaded_grid_answers_as_the_saved_one_did() {
     assert!(
         ron::from_str::<NavGrid>(&ron::to_string(&NavGrid::default()).unwrap()).unwrap().is_empty()
     );
+}
+
+#[test]
+fn a_thin_wall_that_was_set_before_there_was_a_map_is_saved() {
+    let mut grid = NavGrid::default();
+    grid.set_edge((0, 0), (1, 0), NavEdge::Wall).unwrap();
+    let mut game = Game::on(ron::from_str(&ron::to_string(&grid).unwrap()).unwrap());
+    game.tilemap((3, 1), rules(), |_, _| Some(FLOOR));
+    game.update();
+    assert!(!game.grid().is_reachable((0, 0), (1, 0)) && game.grid().is_reachable((1, 0), (2, 0)));
 }
 
 #[test]
@@ -80,8 +94,9 @@ fn components_survive_a_round_trip_through_reflection() {
         .within(2)
         .profile(NavProfile::only([3]))
         .avoiding([(1, 1)]);
-    let values: [&dyn Reflect; 9] = [
+    let values: [&dyn Reflect; 10] = [
         &request,
+        &NavMap::default().cost([2], 4).ignore(["Roofs"]).cost_property("toll"),
         &NavLayer::terrain().block([4]),
         &NavTile::cost(3),
         &NavAgent::new(9.0).reporting_cells(),

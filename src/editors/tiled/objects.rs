@@ -112,7 +112,7 @@ impl Objects<'_> {
                     paints.push((outline.clone(), paint(tile)));
                 }
                 Some(tile) if shapes.0.is_empty() => {
-                    paints.push((outline.clone(), Paint::Wall(tile)))
+                    paints.push((outline.clone(), Paint::Wall(tile)));
                 }
                 _ => {}
             }

@@ -18,8 +18,7 @@ use super::{Fault, Mirror};
 use crate::{
     grid::{Frame, MAX_CELLS},
     sync::{
-        EditorLayer, Geometry, NavLayer, Positions, Reading,
-        position::flat,
+        EditorLayer, Geometry, NavLayer, Positions, Reading, flat,
         sheet::{Pose, Sheet},
     },
 };

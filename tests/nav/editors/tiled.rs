@@ -200,6 +200,38 @@ fn a_partly_covered_cell_goes_by_its_centre_and_thin_shapes_still_block() {
 }
 
 #[test]
+fn no_path_crosses_a_line_however_it_is_drawn() {
+    // Which side of the line through `a` and `b` a point is on. Near the line it is on neither.
+    let side = |[a, b]: [Vec2; 2], point: Vec2| (b - a).normalize().perp_dot(point - a).trunc();
+    let splits = |line, [a, b]: [Vec2; 2]| side(line, a) * side(line, b) < 0.0;
+    let (floor, mut studio) = (["1111111111"; 10].join("/"), Studio::new());
+    studio.open_tiled(
+        &map(&[&layer("Ground", "1", "")]),
+        (NavMap::default(), TilemapAnchor::TopLeft),
+    );
+    for seed in 0..30 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let corners: Vec<Vec2> = (0..4).map(|_| Vec2::new(rng.f32(), -rng.f32()) * 160.0).collect();
+        let points: Vec<String> = corners.iter().map(|at| format!("{},{}", at.x, -at.y)).collect();
+        let fence = object([0; 4], "", &format!(r#"<polyline points="{}"/>"#, points.join(" ")));
+        let text = map(&[&layer("Ground", &floor, ""), &objects("Collisions", &[&fence])]);
+        studio.reload::<TiledMapAsset>("map.tmx", &text);
+        let grid = studio.grid();
+        assert!(grid.cells().filter(|&cell| grid.is_open(cell)).count() > 60);
+        for (from, to) in
+            grid.cells().flat_map(|from| grid.neighbours(from).map(move |to| (from, to)))
+        {
+            let step = [grid.center(from), grid.center(to)];
+            let crosses =
+                corners.array_windows().any(|&line| splits(line, step) && splits(step, line));
+            let is_step =
+                grid.is_open(from) && grid.find_path(from, to).is_ok_and(|path| path.cost() < 1.5);
+            assert!(!(crosses && is_step), "seed {seed}: {from:?} to {to:?}");
+        }
+    }
+}
+
+#[test]
 fn objects_on_other_layers_go_by_their_own_properties_and_tiles() {
     let things = [
         object([0, 0, 80, 16], "", &cost(6)),
