@@ -122,8 +122,8 @@ impl NavMap {
         Self { cost_property: name.into(), ..self }
     }
 
-    /// Opens the cells of a Tiled map that have no tile on any layer. It suits a map whose tiles
-    /// are all walls.
+    /// Opens the cells of a Tiled map that have no tile on any layer. It suits a map whose ground
+    /// is a picture. A map whose tiles are all walls does not need it.
     #[must_use]
     pub fn open_where_empty(self) -> Self {
         Self { open_where_empty: true, ..self }

@@ -13,7 +13,7 @@ use super::{
     properties::Verdict,
 };
 use crate::{
-    NavMap,
+    NavMap, NavTile,
     editors::{children, inherited, nav_map::ReadWith},
     sync::{Paint, Reading},
 };
@@ -101,11 +101,25 @@ impl<'a> Source<'a> {
         let Some(rules) = self.rules else {
             return (!layer.tilemaps.is_empty()).then_some(rectangle);
         };
-        if layer.used(self.world).next().is_none() || verdict.is_wall() || rules.open_where_empty {
+        if rules.open_where_empty || verdict.is_wall() || !self.has_floor(layer, verdict) {
             rectangle.blank = Some(Paint::Clear);
         }
         rectangle.legend = Some(Box::new(LayerLegend { layer: verdict, tileset: None }));
         (!verdict.ignored && !matches!(data.layer_type(), LayerType::Group(_))).then_some(rectangle)
+    }
+
+    /// Whether any of a layer's tiles can be stood on. Only then does a missing tile mean a hole.
+    fn has_floor(&self, layer: &Layer, verdict: Verdict) -> bool {
+        let is_floor = |tile: Entity| {
+            let tile = self.world.get_entity(tile).ok()?;
+            let (id, tileset, &flip, named) = tile
+                .get_components::<(&TiledTileId, &TiledTilesetId, &TileFlip, Option<&NavTile>)>()
+                .ok()?;
+            let tileset = self.tilesets.get(tileset.0 as usize)?;
+            Some(named.map_or_else(|| tileset.is_floor(verdict, id.0, flip), |it| it.is_open()))
+        };
+        let mut tiles = layer.tilemaps.iter().flat_map(|&tilemap| children(self.world, tilemap));
+        tiles.any(|tile| is_floor(tile) == Some(true))
     }
 
     /// Completes the reading of the tilemap that holds a layer's tiles from one tileset.

@@ -46,6 +46,20 @@ impl TilesetLegend {
         Self { tileset: tileset.clone(), space, verdict, entries: entries.collect() }
     }
 
+    /// What is said of a tile on a layer, and the cells about its own that its shapes block.
+    fn look_up(&self, layer: Verdict, id: Option<u32>, flip: TileFlip) -> (Verdict, &[IVec2]) {
+        let entry = id.and_then(|id| self.entries.get(&id));
+        let verdict =
+            entry.map(|entry| entry.verdict).unwrap_or_default().or(self.verdict).or(layer);
+        let walls = entry.filter(|_| !verdict.passable).map(|entry| self.walls(entry, flip));
+        (verdict, walls.unwrap_or_default())
+    }
+
+    pub(super) fn is_floor(&self, layer: Verdict, id: u32, flip: TileFlip) -> bool {
+        let (verdict, walls) = self.look_up(layer, Some(id), flip);
+        !(verdict.ignored || verdict.is_wall() || walls.contains(&IVec2::ZERO))
+    }
+
     fn walls<'a>(&self, entry: &'a Entry, flip: TileFlip) -> &'a [IVec2] {
         let way = usize::from(flip.x) | usize::from(flip.y) << 1 | usize::from(flip.d) << 2;
         entry.walls[way].get_or_init(|| {
@@ -80,18 +94,13 @@ impl Legend for LayerLegend {
         let Some(tileset) = self.tileset.as_ref().filter(|_| tile.named.is_none()) else {
             return paints.extend(tile.named.map(|paint| (tile.at, paint)));
         };
-        let entry = tile.id.and_then(|id| tileset.entries.get(&id));
-        let verdict =
-            entry.map(|entry| entry.verdict).unwrap_or_default().or(tileset.verdict).or(self.layer);
+        let (verdict, walls) = tileset.look_up(self.layer, tile.id, tile.flip);
         if verdict.ignored {
             return;
         }
         // The walls of a layer of walls cannot be bridged.
         let is_firm = self.layer.is_wall() || matches!(tile.unnamed, Some(Paint::Wall(_)));
         let paint = |tile| if is_firm { Paint::obstacle(tile) } else { Paint::Tile(tile) };
-        let walls = entry
-            .filter(|_| !verdict.passable)
-            .map_or(&[][..], |entry| tileset.walls(entry, tile.flip));
         if !walls.contains(&IVec2::ZERO) || verdict.is_wall() {
             let unnamed = tile.unnamed.filter(|_| !(is_firm && verdict.passable));
             paints.extend(verdict.tile.map(paint).or(unnamed).map(|paint| (tile.at, paint)));

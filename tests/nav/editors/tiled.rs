@@ -116,6 +116,8 @@ fn empty_cells_are_blocked_if_the_map_has_ground() {
     assert_eq!(read(default(), &[&layer("Tiles", "2.1", "")]), "##.");
     assert_eq!(read(NavMap::default().open_where_empty(), &[&layer("Tiles", "2.1", "")]), "#..");
     assert_eq!(read(default(), &[&layer("Collisions", "1..", "")]), "#..");
+    // Nothing but walls has been drawn.
+    assert_eq!(read(default(), &[&layer("Tiles", "2.5.", "")]), "#.#.");
 }
 
 #[test]
