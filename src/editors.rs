@@ -26,7 +26,10 @@ pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
     app.init_resource::<missing::Missing>();
     #[cfg(any(feature = "tiled", feature = "ldtk"))]
     app.register_type::<NavMap>();
-    (missing::warn_of_features, tiled::read_maps, ldtk::read_levels).chain()
+    let systems = (missing::warn_of_features, tiled::read_maps, ldtk::read_levels);
+    #[cfg(feature = "ldtk")]
+    let systems = (systems.chain(), ldtk::follow_values);
+    systems.chain()
 }
 
 /// `entity` and then its ancestors, disabled or not.

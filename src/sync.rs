@@ -26,10 +26,11 @@ use bevy_ecs_tilemap::prelude::*;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 pub(crate) use self::editor_layer::{Legend, Paints};
 pub(crate) use self::{
-    editor_layer::{EditorLayer, EditorObject, EditorTile, Reading},
+    editor_layer::{EditedValue, EditorLayer, EditorObject, EditorTile, Reading},
     geometry::Geometry,
     mirror::Mirror,
     motion::Motion,
+    objects::Centred,
     obstacle::Obstacles,
     paint::Paint,
     position::{Positions, PositionsMut, flat},
@@ -39,14 +40,17 @@ use crate::grid::NavTile;
 
 /// Adds what the stage needs, and returns its systems.
 pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
-    app.init_resource::<Mirror>()
+    app.register_type::<Centred>()
+        .init_resource::<Mirror>()
         .init_resource::<tiles::Touched>()
         .init_resource::<Obstacles>()
         .init_resource::<link::Linked>()
         .add_observer(
             tiles::note::<Remove, (TilePos, TilemapId, TileTextureIndex, NavTile, EditorObject)>,
         )
-        .add_observer(tiles::note::<Insert, NavTile>)
+        .add_observer(tiles::note::<Insert, (NavTile, EditedValue)>)
+        .add_observer(objects::note_agent::<Add>)
+        .add_observer(objects::note_agent::<Remove>)
         .add_observer(tiles::note_toggled)
         .add_observer(obstacle::note_removal)
         .add_observer(obstacle::note_unmounting)
@@ -54,5 +58,6 @@ pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
         .add_observer(link::note::<Insert>)
         .add_observer(link::note::<Remove>)
         .add_observer(link::note_toggled);
-    (mirror::sync_tilemaps, obstacle::sync_obstacles, link::sync_links).chain()
+    (objects::centre_agents, mirror::sync_tilemaps, obstacle::sync_obstacles, link::sync_links)
+        .chain()
 }

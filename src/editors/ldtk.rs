@@ -15,6 +15,8 @@ use bevy::{math::Affine2, prelude::*};
 use bevy_ecs_tilemap::map::TilemapType;
 
 #[cfg(feature = "ldtk")]
+pub(super) use self::file::follow_values;
+#[cfg(feature = "ldtk")]
 use self::file::read_level;
 #[cfg(not(feature = "ldtk"))]
 use self::spawned::read_level;

@@ -80,7 +80,11 @@ pub(super) fn read_maps(world: &World, mut commands: Commands) {
         let mut layers = Vec::new();
         gather(world, (layer_type, Foreign::find(world, TILEMAP)), (map, Vec3::ZERO), &mut layers);
         let Some(source) = Source::open(world, map, &layers, &mut commands) else { continue };
-        let ground = layers.iter().find(|layer| layer.used(world).next().is_some());
+        // The cells lie under the layer that has the most tiles, and the lowest of several.
+        let ground = layers.iter().rev().max_by_key(|layer| {
+            let tiles = layer.tilemaps.iter().filter_map(|&tilemap| world.get::<Children>(tilemap));
+            (tiles.map(|tiles| tiles.len()).sum::<usize>(), layer.offset == Vec2::ZERO)
+        });
         let ground_offset = ground.map_or(Vec2::ZERO, |layer| layer.offset);
         for (order, layer) in (0..).zip(&layers) {
             let reading = |shift: Vec2, blank| {

@@ -4,7 +4,7 @@ use bevy::math::{Affine2, IRect, IVec2, Mat2, Rect, Vec2};
 
 use super::{Lattice, TIE_BREAK};
 
-/// A centre that is this near to a shape, in cells, is on its border.
+/// A centre that is this near to a shape's border, in cells, is on it.
 const TOLERANCE: f32 = 0.01;
 
 /// A ring of points, or a line through them if it is not closed.
@@ -54,16 +54,20 @@ impl Polygon {
             Mat2::from_cols(Vec2::Y, Vec2::X),
             Mat2::from_cols(Vec2::new(1.0, -1.0), Vec2::Y),
         ];
+        // A line holds the centres that it runs through. A ring is nudged, so that it holds those on
+        // its upper and right borders only, and covers as many cells wherever it is put.
+        let (nudge, slack) =
+            if self.closed { (TIE_BREAK * TOLERANCE, 0.0) } else { (Vec2::ZERO, TOLERANCE) };
         let mut runs = Vec::new();
         for &family in &families[..if lattice == Lattice::Hex { 3 } else { 2 }] {
             let to_rows = Affine2::from_mat2(family.inverse());
-            let turned = self.clone().transformed(to_rows);
+            let turned = self.clone().transformed(to_rows * Affine2::from_translation(nudge));
             let Rect { min, max } = Self::rectangle(window).transformed(to_rows).bounds();
-            let spans = [-TOLERANCE, TOLERANCE].map(|shift| turned.spans(shift, [min.y, max.y]));
-            for (row, from, to) in spans.into_iter().flatten() {
-                let mut ends = [(from - TOLERANCE).ceil(), (to + TOLERANCE).floor()];
+            let shifts = [-slack].into_iter().chain((!self.closed).then_some(slack));
+            for (row, from, to) in shifts.flat_map(|shift| turned.spans(shift, [min.y, max.y])) {
+                let mut ends = [(from - slack).ceil(), (to + slack).floor()];
                 if ends[0] > ends[1] {
-                    ends = [(from.midpoint(to) + 0.5 + TOLERANCE).floor(); 2];
+                    ends = [(from.midpoint(to) + 0.5 + slack).floor(); 2];
                 }
                 let [first, last] = ends.map(|x| {
                     (family * Vec2::new(x.clamp(min.x - 1.0, max.x + 1.0), row as f32)).as_ivec2()

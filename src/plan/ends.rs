@@ -10,7 +10,7 @@ use crate::{
     grid::{Layout, Site},
     request::Resolver,
     search::{Aim, Area, Reach},
-    sync::{EditorObject, Mirror, Obstacles, Positions},
+    sync::{Centred, EditorObject, Mirror, Obstacles, Positions},
     tables::View,
 };
 
@@ -26,7 +26,7 @@ pub(crate) struct Ends<'w, 's> {
             Option<(&'static TilePos, &'static TilemapId)>,
             Option<&'static NavProfile>,
             Has<NavSolid>,
-            Has<EditorObject>,
+            Option<(&'static EditorObject, Has<Centred>)>,
         ),
     >,
 }
@@ -38,8 +38,14 @@ impl Ends<'_, '_> {
         layout: &Layout,
         entity: Entity,
     ) -> Result<(Vec2, i32, Option<UVec2>), PathError> {
-        let (tile, profile, ..) = self.targets.get(entity).map_err(|_| PathError::TargetLost)?;
+        let (tile, profile, _, object) =
+            self.targets.get(entity).map_err(|_| PathError::TargetLost)?;
         let drawn = tile.and_then(|(&at, map)| self.mirror.locate(map.0, at));
+        let drawn = drawn.or_else(|| {
+            let anchor = object.filter(|(_, is_centred)| !is_centred)?.0.anchor.extend(0.0);
+            let point = self.positions.transform(entity).transform_point3(anchor);
+            Some((point.truncate(), self.positions.floor(entity)))
+        });
         let (point, floor) =
             drawn.or_else(|| self.positions.get(entity)).ok_or(PathError::TargetLost)?;
         let body = profile
@@ -64,7 +70,7 @@ impl Ends<'_, '_> {
 
     /// What an entity blocks as an obstacle or as an editor's object: sites, each with a size.
     fn blocks(&self, entity: Entity) -> impl Iterator<Item = (Site, UVec2)> {
-        let is_object = self.targets.get(entity).is_ok_and(|target| target.3);
+        let is_object = self.targets.get(entity).is_ok_and(|target| target.3.is_some());
         let walls = is_object.then(|| self.mirror.walls_of(entity)).into_iter().flatten();
         let own = self.obstacles.blocks(entity).unwrap_or_default();
         own.iter().copied().chain(walls.map(|site| (site, UVec2::ONE)))

@@ -29,8 +29,10 @@ pub enum PathError {
     /// The request's list of goals is empty.
     #[error("the request has no goal")]
     NoGoal,
-    /// The entity that is the goal or the start is gone, or has no position.
-    #[error("the entity that the request names is gone, or has neither `Transform` nor `TilePos`")]
+    /// The entity that is the goal or the start is gone or disabled, or has no position.
+    #[error(
+        "the entity that the request names is gone or disabled, or has neither `Transform` nor `TilePos`"
+    )]
     TargetLost,
     /// The request names no start, and its entity has no position.
     #[error(

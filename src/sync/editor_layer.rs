@@ -53,6 +53,11 @@ impl EditorLayer {
     }
 }
 
+/// The `IntGrid` value that the game has given a tile in place of the file's.
+#[derive(Component, Clone, Copy)]
+#[component(immutable, clone_behavior = Ignore)]
+pub(crate) struct EditedValue(pub u32);
+
 /// One tile of an editor's layer.
 #[cfg_attr(
     not(all(feature = "tiled", feature = "ldtk")),
@@ -84,6 +89,10 @@ pub(crate) type Paints = SmallVec<[(IVec2, Paint); 4]>;
 pub(crate) struct EditorObject {
     /// The whole object, which a `NavObstacle` on it covers.
     pub outline: Outline,
+    /// The point that says where it is. Tiled puts an object's origin on a corner.
+    pub anchor: Vec2,
+    /// Where the picture that the loader gave it shows that point. It is zero if it has none.
+    pub drawn_anchor: Vec2,
     /// The layer that it paints on, and what it paints there.
     pub layer: Entity,
     pub paints: Vec<(Outline, Paint)>,

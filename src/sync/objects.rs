@@ -2,15 +2,54 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{EditorObject, Mirror, Paint, Positions};
-use crate::grid::{Bounds, NavTile, Site};
+use super::{EditorObject, Mirror, Paint, Positions, tiles::Touched};
+use crate::{
+    NavAgent,
+    grid::{Bounds, NavTile, Site},
+};
 
 type Row = (Entity, &'static EditorObject, Option<&'static NavTile>);
 
+type Moved = Or<(Changed<EditorObject>, Changed<Transform>, Changed<ChildOf>)>;
+
+/// An object that is an agent paints nothing, or it would stand in its own way.
 #[derive(SystemParam)]
 pub(super) struct Objects<'w, 's> {
-    all: Query<'w, 's, Row>,
-    changed: Query<'w, 's, Row, Or<(Changed<EditorObject>, Changed<Transform>, Changed<ChildOf>)>>,
+    all: Query<'w, 's, Row, Without<NavAgent>>,
+    changed: Query<'w, 's, Row, (Moved, Without<NavAgent>)>,
+}
+
+/// Marks an object whose origin has been moved to its anchor.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+#[type_path = "bevy_tilenav"]
+pub(crate) struct Centred;
+
+pub(super) fn note_agent<E: EntityEvent>(
+    event: On<E, NavAgent>,
+    objects: Query<Entity, With<EditorObject>>,
+    mut touched: ResMut<Touched>,
+) {
+    touched.0.extend(objects.get(event.event_target()));
+}
+
+/// An agent stands where its `Transform` is. So this moves the origin of an object that has become
+/// one to its anchor, and leaves its picture in place.
+pub(super) fn centre_agents(
+    objects: Query<(Entity, &EditorObject, Option<&Children>), (With<NavAgent>, Without<Centred>)>,
+    mut transforms: Query<&mut Transform>,
+    mut commands: Commands,
+) {
+    for (entity, object, children) in &objects {
+        commands.entity(entity).try_insert(Centred);
+        if let Ok(mut transform) = transforms.get_mut(entity) {
+            transform.translation = transform.transform_point(object.anchor.extend(0.0));
+        }
+        let mut children = transforms.iter_many_mut(children.into_iter().flatten());
+        while let Some(mut child) = children.fetch_next() {
+            child.translation -= object.drawn_anchor.extend(0.0);
+        }
+    }
 }
 
 impl Objects<'_, '_> {

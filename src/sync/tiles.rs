@@ -12,7 +12,7 @@ use bevy_ecs_tilemap::{
 use smallvec::SmallVec;
 
 use super::{
-    EditorTile, Mirror,
+    EditedValue, EditorTile, Mirror,
     mirror::{Fault, Record},
     sheet::Sheet,
 };
@@ -42,6 +42,7 @@ struct Tile<'a> {
     index: Option<&'a TileTextureIndex>,
     flip: Option<&'a TileFlip>,
     own: Option<&'a NavTile>,
+    value: Option<&'a EditedValue>,
 }
 
 #[derive(SystemParam)]
@@ -56,6 +57,7 @@ pub(super) struct Tiles<'w, 's> {
             Option<Ref<'static, TileTextureIndex>>,
             Option<Ref<'static, TileFlip>>,
             Option<&'static NavTile>,
+            Option<&'static EditedValue>,
         ),
     >,
 }
@@ -68,12 +70,13 @@ impl Tiles<'_, '_> {
     /// Copies the `touched` tiles and each one that changed, or every tile.
     pub(super) fn copy(&self, mirror: &mut Mirror, touched: &[Entity], all: bool) {
         let mut read_row = |row, changed_only: bool| {
-            let (entity, at, map, index, flip, own): (
+            let (entity, at, map, index, flip, own, value): (
                 _,
                 Ref<TilePos>,
                 Ref<TilemapId>,
                 Option<Ref<TileTextureIndex>>,
                 Option<Ref<TileFlip>>,
+                _,
                 _,
             ) = row;
             let is_changed = at.is_changed()
@@ -82,7 +85,7 @@ impl Tiles<'_, '_> {
                 || flip.as_ref().is_some_and(Ref::is_changed);
             if is_changed || !changed_only {
                 let (index, flip) = (index.as_deref(), flip.as_deref());
-                mirror.read(Tile { entity, at: *at, map: map.0, index, flip, own });
+                mirror.read(Tile { entity, at: *at, map: map.0, index, flip, own, value });
             }
         };
         self.query.iter_many(touched).for_each(|row| read_row(row, false));
@@ -92,7 +95,7 @@ impl Tiles<'_, '_> {
         };
         // A flip turns collision shapes, which only an editor's maps have.
         let flips_matter = mirror.sheets.iter().flatten().any(|sheet| sheet.reading.is_some());
-        for (entities, positions, maps, indices, flips, own) in tables {
+        for (entities, positions, maps, indices, flips, own, values) in tables {
             let (last_run, this_run) = (positions.last_run_tick(), positions.this_run_tick());
             // On the first run, and after a very long pause, every tile may be new.
             let all = all || this_run.get().wrapping_sub(last_run.get()) >> 31 == 1;
@@ -121,6 +124,7 @@ impl Tiles<'_, '_> {
                             index: indices.as_ref().map(|indices| &indices[row]),
                             flip: flips.as_ref().map(|flips| &flips[row]),
                             own: own.map(|own| &own[row]),
+                            value: values.map(|values| &values[row]),
                         });
                     }
                 }
@@ -157,7 +161,8 @@ impl Mirror {
 fn editor_records(sheet: &mut Sheet, slot: u16, at: U16Vec2, tile: Tile) -> SmallVec<[Record; 4]> {
     let Some(reading) = &sheet.reading else { return SmallVec::new() };
     let id = tile.index.map(|index| reading.ids.get(&index.0).copied().unwrap_or(index.0));
-    let value = reading.values.get(&tile.entity).copied();
+    let value =
+        tile.value.map(|value| value.0).or_else(|| reading.values.get(&tile.entity).copied());
     let named = sheet.layer.named(tile.own, id);
     // An auto-tile on an empty IntGrid cell is only a picture, and no wall.
     let unnamed = (value != Some(0) || !sheet.layer.obstacles).then(|| sheet.layer.unnamed());

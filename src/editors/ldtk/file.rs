@@ -25,7 +25,7 @@ use crate::{
         nav_map::{ReadWith, Rule},
     },
     grid::{Outline, Polygon},
-    sync::{EditorLayer, EditorObject, Paint, Reading, flat},
+    sync::{EditedValue, EditorLayer, EditorObject, Paint, Reading, flat},
 };
 
 impl Cells {
@@ -65,6 +65,16 @@ pub(super) fn read_level(world: &World, level: Entity, layers: &[Entity], comman
     }
     if let Some(floor) = source.floor() {
         commands.entity(level).try_insert_if_new(floor);
+    }
+}
+
+/// Passes on the values that the game writes to an `IntGridCell`.
+pub(in crate::editors) fn follow_values(
+    cells: Query<(Entity, Ref<IntGridCell>), Changed<IntGridCell>>,
+    mut commands: Commands,
+) {
+    for (tile, cell) in cells.iter().filter(|(_, cell)| cell.last_changed() != cell.added()) {
+        commands.entity(tile).try_insert(EditedValue(cell.value.max(0) as u32));
     }
 }
 
@@ -194,6 +204,8 @@ impl<'a> Source<'a> {
             let paints = vec![(outline.clone(), paint)];
             commands.entity(entity).try_insert(EditorObject {
                 outline,
+                anchor: Vec2::ZERO,
+                drawn_anchor: Vec2::ZERO,
                 layer: layer_entity,
                 paints,
             });

@@ -30,6 +30,11 @@ pub(super) fn rounded(size: Vec2, radii: Vec2) -> Polygon {
 }
 
 impl Cells {
+    /// Where an upright picture stands: half a cell up from the middle of its lower side.
+    pub(super) fn foot(&self, picture: Rect) -> Vec2 {
+        picture.center().with_y(picture.min.y + picture.height().min(self.pitch.y) / 2.0)
+    }
+
     /// From the coordinates of objects to the screen. An isometric map lays its objects, but for
     /// those that are tiles, flat on the ground.
     pub(super) fn projection(&self) -> Affine2 {

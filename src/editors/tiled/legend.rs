@@ -50,7 +50,7 @@ impl TilesetLegend {
     fn look_up(&self, layer: Verdict, id: Option<u32>, flip: TileFlip) -> (Verdict, &[IVec2]) {
         let entry = id.and_then(|id| self.entries.get(&id));
         let verdict =
-            entry.map(|entry| entry.verdict).unwrap_or_default().or(self.verdict).or(layer);
+            entry.map(|entry| entry.verdict).unwrap_or_default().or(self.verdict).on(layer);
         let walls = entry.filter(|_| !verdict.passable).map(|entry| self.walls(entry, flip));
         (verdict, walls.unwrap_or_default())
     }

@@ -101,7 +101,15 @@ pub(super) struct Objects<'a> {
 impl Objects<'_> {
     pub(super) fn describe(&self, object: &tiled::Object) -> EditorObject {
         let (outline, shapes) = self.outlines(object);
-        let [outline, shapes] = [outline, shapes].map(|it| it.transformed(self.to_entity(object)));
+        let (to_entity, bounds) = (self.to_entity(object), outline.bounds());
+        let (anchor, drawn_anchor) = if object.get_tile().is_some() {
+            let foot = self.space.cells.foot(bounds);
+            let anchor = if shapes.0.is_empty() { foot } else { shapes.bounds().center() };
+            (anchor, anchor + self.loader_margin(object))
+        } else {
+            (bounds.center(), Vec2::ZERO)
+        };
+        let [outline, shapes] = [outline, shapes].map(|it| it.transformed(to_entity));
         let mut paints = Vec::new();
         if let Some(verdict) = self.verdict(object).filter(|verdict| !verdict.ignored) {
             let wall = verdict.tile.filter(|_| verdict.is_wall());
@@ -120,7 +128,8 @@ impl Objects<'_> {
                 paints.push((shapes, Paint::Wall(wall.unwrap_or(NavTile::BLOCKED))));
             }
         }
-        EditorObject { outline, layer: self.layer.0, paints }
+        let anchor = to_entity.transform_point2(anchor);
+        EditorObject { outline, anchor, drawn_anchor, layer: self.layer.0, paints }
     }
 
     fn verdict(&self, object: &tiled::Object) -> Option<Verdict> {
@@ -130,7 +139,7 @@ impl Objects<'_> {
             Some(of_tile.or(Verdict::of_tileset(rules, used.get_tileset())))
         });
         let of_layer = if is_note(object) { Verdict::default() } else { self.layer.1 };
-        Some(Verdict::of_object(rules, object).or(of_tile.unwrap_or_default()).or(of_layer))
+        Some(Verdict::of_object(rules, object).or(of_tile.unwrap_or_default().on(of_layer)))
     }
 
     /// The whole object and its tile's collision shapes, before it is turned and put in place.
@@ -148,7 +157,15 @@ impl Objects<'_> {
         let aligned =
             Affine2::from_translation(-size * self.pivot(used.get_tileset().object_alignment));
         let to_object = aligned * picture.drawn(size, flip);
-        let whole = rounded(picture.size, Vec2::ZERO).transformed(to_object);
+        let mut whole = rounded(picture.size, Vec2::ZERO).transformed(to_object);
+        if self.is_isometric() {
+            // The picture stands upright, and takes only the diamond of ground that it is on.
+            let (bounds, pitch) = (Outline(vec![whole.clone()]).bounds(), self.space.cells.pitch);
+            let half = pitch * bounds.half_size().x / pitch.x;
+            let middle = bounds.center().with_y(bounds.min.y + half.y);
+            whole.points =
+                [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|way| middle + way * half).into();
+        }
         (Outline(vec![whole]), picture.shapes.transformed(to_object))
     }
 
@@ -173,15 +190,19 @@ impl Objects<'_> {
         matches!(self.space.cells.geometry.map_type, TilemapType::Isometric(_))
     }
 
+    /// How far left of an object's position the loader puts its entity.
+    fn loader_margin(&self, object: &tiled::Object) -> Vec2 {
+        match TiledObject::from_object_data(object) {
+            TiledObject::Tile { width, .. } if self.is_isometric() => Vec2::X * width / 2.0,
+            _ => Vec2::ZERO,
+        }
+    }
+
     /// From the space of an object's shape to that of its entity as the loader spawns it. The
     /// loader does not always put it where the editor shows it.
     fn to_entity(&self, object: &tiled::Object) -> Affine2 {
-        let mut spawned = self.asset.object_relative_position(object, &self.anchor);
-        if let (true, TiledObject::Tile { width, .. }) =
-            (self.is_isometric(), TiledObject::from_object_data(object))
-        {
-            spawned.x -= width / 2.0;
-        }
+        let spawned =
+            self.asset.object_relative_position(object, &self.anchor) - self.loader_margin(object);
         let EditorSpace { cells, to_lattice } = self.space;
         let on_screen = cells.projection().transform_point2(Vec2::new(object.x, -object.y));
         pose(object, spawned).inverse()

@@ -32,6 +32,13 @@ impl Verdict {
         }
     }
 
+    /// As [`or`](Self::or), for a tile on a layer. People paint a layer of walls with any tile, so
+    /// its cost does not count there.
+    pub(super) fn on(self, layer: Self) -> Self {
+        let tile = self.tile.filter(|_| self.passable || self.is_wall() || !layer.is_wall());
+        Self { tile, ..self }.or(layer)
+    }
+
     pub(super) fn of_layer(rules: &NavMap, layer: &tiled::Layer) -> Self {
         let rule = rules.by_name([&layer.name, &layer.user_type]);
         let own =

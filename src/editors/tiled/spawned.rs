@@ -57,8 +57,7 @@ impl<'a> Source<'a> {
     ) -> Option<Reading> {
         let object_type = Foreign::find(self.world, OBJECT);
         for entity in children(self.world, layer.entity) {
-            if let Some(outline) = object_type.and_then(|it| self.outline(it, entity)) {
-                let object = EditorObject { outline, layer: layer.entity, paints: Vec::new() };
+            if let Some(object) = object_type.and_then(|it| self.describe(it, entity, layer)) {
                 commands.entity(entity).try_insert(object);
             }
         }
@@ -84,7 +83,12 @@ impl<'a> Source<'a> {
         Some(tiles)
     }
 
-    fn outline(&self, object_type: Foreign, entity: Entity) -> Option<Outline> {
+    fn describe(
+        &self,
+        object_type: Foreign,
+        entity: Entity,
+        layer: &Layer,
+    ) -> Option<EditorObject> {
         let world = self.world;
         let side = |path| object_type.field::<f32>(world, entity, path).unwrap_or(0.0);
         let size = Vec2::new(side(".width"), side(".height"));
@@ -102,6 +106,23 @@ impl<'a> Source<'a> {
         let projection = if kind == "Tile" { Affine2::IDENTITY } else { self.cells.projection() };
         let turn = flat(world.get::<Transform>(entity)?.compute_affine()).matrix2;
         let shift = Affine2::from_translation(turn.inverse() * self.object_shift);
-        Some(Outline(vec![polygon.transformed(shift * projection)]))
+        let outline = Outline(vec![polygon.transformed(shift * projection)]);
+        let drawn_anchor = if kind == "Tile" {
+            self.cells.foot(Rect::from_corners(Vec2::ZERO, size))
+        } else {
+            Vec2::ZERO
+        };
+        let anchor = if kind == "Tile" {
+            shift.transform_point2(drawn_anchor)
+        } else {
+            outline.bounds().center()
+        };
+        Some(EditorObject {
+            outline,
+            anchor,
+            drawn_anchor,
+            layer: layer.entity,
+            paints: Vec::new(),
+        })
     }
 }

@@ -50,6 +50,16 @@ fn a_bundle_that_the_game_registers_changes_nothing() {
 }
 
 #[test]
+fn the_grid_follows_values_that_the_game_changes() {
+    let mut studio = Studio::with_ldtk(&single(walls("112")), NavMap::default().cost([2], 4));
+    let world = studio.world_mut();
+    for (at, mut cell) in world.query::<(&GridCoords, &mut IntGridCell)>().iter_mut(world) {
+        cell.value = [0, 2, 1][at.x as usize];
+    }
+    assert_eq!(studio.picture(), ".4#");
+}
+
+#[test]
 fn enum_tags_block_and_price_cells_and_open_no_wall() {
     let layers = vec![tiles("Decor", 16, "455.6"), int_grid("Walls", 16, "..1..", &["...4."])];
     assert_eq!(read(NavMap::default().block(["Solid"]).cost(["Slow"], 3), layers.clone()), "#3##.");

@@ -195,6 +195,8 @@ fn a_partly_covered_cell_goes_by_its_centre_and_thin_shapes_still_block() {
         ([6, 6, 20, 4], "##.../...../...../....."),
         ([33, 0, 2, 64], "..#../..#../..#../..#.."),
         ([50, 50, 3, 3], "...../...../...../...#."),
+        // Each border runs through centres.
+        ([8, 24, 32, 16], "...../.##../...../....."),
     ];
     for (place, wanted) in cases {
         assert_eq!(on_field("Collisions", &[&object(place, "", "")]), wanted, "{place:?}");
@@ -244,6 +246,52 @@ fn objects_on_other_layers_go_by_their_own_properties_and_tiles() {
         object([64, 64, 16, 16], r#"gid="3""#, ""),
     ];
     assert_eq!(on_field("Things", &[&things.concat()]), "6#666/.#.../...../###.4");
+}
+
+#[test]
+fn any_tile_is_a_wall_on_a_layer_of_walls() {
+    let body = [&layer("Ground", "111", "")[..], &layer("Collisions", "34.", "")];
+    assert_eq!(read(default(), &body), "##.");
+}
+
+#[test]
+fn a_shifted_layer_under_the_ground_moves_nothing() {
+    let shadows =
+        layer("Shadows", "1..", "").replace("name=", r#"offsetx="-21" offsety="6" name="#);
+    let text = map(&[&shadows, &layer("Ground", "112", "")]);
+    let studio = Studio::with_tiled(&text, (NavMap::default(), TilemapAnchor::BottomLeft));
+    assert_eq!(studio.grid().center((0, 0)), Vec2::splat(8.0));
+    assert!(studio.grid().is_open((1, 0)) && !studio.grid().is_open((2, 0)));
+}
+
+#[test]
+fn objects_are_agents_and_goals_on_the_cells_where_the_editor_shows_them() {
+    let square = r#"orientation="orthogonal" tilewidth="16" tileheight="16""#;
+    let isometric = r#"orientation="isometric" tilewidth="16" tileheight="8""#;
+    for (kind, guard, bed) in
+        [(square, [0, 64, 16, 16], [64, 0, 16, 16]), (isometric, [8, 32, 16, 8], [32, 0, 8, 8])]
+    {
+        let guard = object(guard, r#"name="Guard" gid="2""#, "");
+        let things = objects("Things", &[&guard, &object(bed, r#"name="Bed""#, "")]);
+        let text = tmx::map_of(kind, &[&tileset(), &layer("Ground", FIELD, ""), &things]);
+        let mut studio = Studio::with_tiled(&text, NavMap::default());
+        assert_eq!(studio.picture(), "...../...../...../#....", "{kind}");
+        let [guard, bed] = ["Guard", "Bed"].map(|name| studio.named(name));
+        let place =
+            |studio: &Studio, entity| studio.get::<GlobalTransform>(entity).unwrap().translation();
+        let picture = studio.get::<Children>(guard).unwrap()[0];
+        let drawn = place(&studio, picture);
+        studio.insert(guard, (NavAgent::new(0.0), PathRequest::to(bed)));
+        assert_eq!(studio.picture(), FIELD.replace('1', "."));
+        assert_eq!(
+            (studio.path(guard).start(), studio.path(guard).end()),
+            ((0, 0).into(), (4, 3).into())
+        );
+        assert!(kind == isometric || place(&studio, picture) == drawn);
+        studio.edit::<NavAgent>(guard).speed = 99.0;
+        studio.until_arrived(guard);
+        assert!(place(&studio, guard).truncate().distance(studio.grid().center((4, 3))) < 0.01);
+    }
 }
 
 #[test]
