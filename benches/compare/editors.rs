@@ -39,10 +39,7 @@ fn studio() -> Studio {
     let mut studio = Studio::new();
     studio.insert_resource(Stopwatch { began: Instant::now(), seconds: 0.0 }).add_systems(
         PostUpdate,
-        (
-            start.after(TransformSystems::Propagate).before(NavSystems::Sync),
-            stop.after(NavSystems::Sync).before(NavSystems::Plan),
-        ),
+        (start.before(NavSystems::Sync), stop.after(NavSystems::Sync).before(NavSystems::Plan)),
     );
     studio
 }
@@ -95,7 +92,7 @@ fn measure(
 }
 
 pub fn run(report: &mut Report) {
-    for side in [64, 512] {
+    for side in [64, 256] {
         if report.wants("editor.tiled") {
             let (map, mut studio) = (Map::generated("city", side), studio());
             let file = TiledMap(studio.load("map.tmx", &tiled(&map)));

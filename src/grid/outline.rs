@@ -57,7 +57,7 @@ impl Polygon {
         // A line holds the centres that it runs through. A ring is nudged, so that it holds those on
         // its upper and right borders only, and covers as many cells wherever it is put.
         let (nudge, slack) =
-            if self.closed { (TIE_BREAK * TOLERANCE, 0.0) } else { (Vec2::ZERO, TOLERANCE) };
+            if self.closed { (TIE_BREAK * TOLERANCE / 4.0, 0.0) } else { (Vec2::ZERO, TOLERANCE) };
         let mut runs = Vec::new();
         for &family in &families[..if lattice == Lattice::Hex { 3 } else { 2 }] {
             let to_rows = Affine2::from_mat2(family.inverse());
