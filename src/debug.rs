@@ -2,7 +2,13 @@
 
 use bevy::{color::palettes::tailwind, prelude::*};
 
-use crate::{NavCell, NavField, NavGrid, NavPath, NavSystems, grid::Bounds};
+use crate::{
+    geometry::{Bounds, NavCell},
+    grid::{NavField, NavGrid},
+    plugin::NavSystems,
+    search::NavPath,
+    spaces::{Grids, Positions},
+};
 
 /// Cells are not drawn while more than this many are in view.
 const MOST_CELLS: u64 = 1 << 16;
@@ -80,22 +86,37 @@ fn in_view(grid: &NavGrid, floor: i32, cameras: &Query<(&Camera, &GlobalTransfor
         ];
         corners.into_iter().filter_map(|corner| camera.ndc_to_world(transform, corner))
     });
-    let sites = corners.filter_map(|point| grid.layout().site_at(point.truncate(), floor, 1));
-    let cells = sites.map(|site| grid.layout().tiling.cell(site));
+    let places = corners.filter_map(|point| grid.layout().pos_at(point.truncate(), floor, 1));
+    let cells = places.map(|pos| grid.layout().tiling.cell(pos));
     let around = cells
         .flat_map(|cell| [-1, 1].map(|margin| IVec3::new(cell.x + margin, cell.y + margin, floor)));
-    Bounds::around(around).intersection(grid.board.extent)
+    Bounds::around(around).intersection(grid.store.extent)
 }
 
 fn draw_cells(
     mut gizmos: Gizmos,
-    (grid, debug): (Res<NavGrid>, Res<NavDebug>),
-    (cameras, fields): (Query<(&Camera, &GlobalTransform)>, Query<&NavField>),
+    (grids, debug, positions): (Grids, Res<NavDebug>, Positions),
+    (cameras, fields): (Query<(&Camera, &GlobalTransform)>, Query<(Entity, &NavField)>),
+) {
+    for (space, grid) in grids.iter() {
+        let own = fields
+            .iter()
+            .filter(|&(entity, _)| debug.fields && positions.level(entity).space == space);
+        let fields: Vec<&NavField> = own.map(|(_, field)| field).collect();
+        draw_grid(&mut gizmos, (grid, &debug), &cameras, &fields);
+    }
+}
+
+fn draw_grid(
+    gizmos: &mut Gizmos,
+    (grid, debug): (&NavGrid, &NavDebug),
+    cameras: &Query<(&Camera, &GlobalTransform)>,
+    fields: &[&NavField],
 ) {
     let floors =
-        (grid.board.extent.min.z..=grid.board.extent.max.z).filter(|&floor| debug.shows(floor));
+        (grid.store.extent.min.z..=grid.store.extent.max.z).filter(|&floor| debug.shows(floor));
     let views = floors
-        .map(|floor| in_view(&grid, floor, &cameras))
+        .map(|floor| in_view(grid, floor, cameras))
         .filter(|cells| cells.volume() <= MOST_CELLS);
     for cell in views.flat_map(Bounds::cells) {
         let (centre, cost) = (grid.center(cell), grid.tile(cell).cost);
@@ -114,19 +135,19 @@ fn draw_cells(
                     .into(),
             );
         }
-        if let Some(region) = debug.regions.then(|| grid.region(cell)).flatten() {
+        if let Some(region) =
+            debug.regions.then(|| grid.for_default_profile().region(cell)).flatten()
+        {
             outline(0.08, Color::hsl((200.0 + region as f32 * 137.5) % 360.0, 0.8, 0.7));
         }
-        for next in
-            fields.iter().filter(|_| debug.fields).filter_map(|field| field.next(&grid, cell))
-        {
+        for next in fields.iter().filter_map(|field| field.next(grid, cell)) {
             gizmos.line_2d(centre, centre.lerp(grid.center(next), 0.45), tailwind::SKY_300);
         }
     }
     let shown = |ends: &(NavCell, NavCell)| {
         debug.blocked && (debug.shows(ends.0.floor) || debug.shows(ends.1.floor))
     };
-    for (from, to) in grid.board.barred_steps().filter(shown) {
+    for (from, to) in grid.store.blocked_steps().filter(shown) {
         let (centre, beyond) = (grid.center(from), grid.center(to));
         let near = 1e-3 * centre.distance(beyond);
         let shared = grid
@@ -134,22 +155,23 @@ fn draw_cells(
             .filter(|corner| grid.corners(to).any(|other| other.distance(*corner) < near));
         gizmos.linestrip_2d(shared.map(|corner| centre.lerp(corner, 0.92)), tailwind::RED_500);
     }
-    for (from, to) in grid.board.links.keys().copied().filter(shown) {
+    for (from, to) in grid.store.links.keys().copied().filter(shown) {
         gizmos.arrow_2d(grid.center(from), grid.center(to), tailwind::VIOLET_400);
     }
 }
 
 fn draw_paths(
     mut gizmos: Gizmos,
-    (grid, debug): (Res<NavGrid>, Res<NavDebug>),
-    paths: Query<(&NavPath, Option<&GlobalTransform>)>,
+    (grids, debug, positions): (Grids, Res<NavDebug>, Positions),
+    paths: Query<(Entity, &NavPath, Option<&GlobalTransform>)>,
 ) {
-    for (path, transform) in paths.iter().filter(|_| debug.paths) {
+    for (entity, path, transform) in paths.iter().filter(|_| debug.paths) {
+        let Some(grid) = grids.get(positions.level(entity).space) else { continue };
         let color = if path.is_partial() { tailwind::AMBER_400 } else { tailwind::GREEN_400 };
         let mut last = transform
             .filter(|_| path.passed() > 0)
             .map(|transform| transform.translation().truncate());
-        for (cell, point) in path.waypoints().zip(path.points(&grid)).skip(path.passed()) {
+        for (cell, point) in path.waypoints().zip(path.points(grid)).skip(path.passed()) {
             if let Some(from) = last.replace(point).filter(|_| debug.shows(cell.floor)) {
                 gizmos.line_2d(from, point, color);
             }

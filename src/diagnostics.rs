@@ -7,9 +7,9 @@ use bevy::{
 };
 
 use crate::{
-    NavGrid, NavSystems,
-    plan::{Queue, Stats},
-    plugin::RunsIn,
+    orders::{Queue, Stats},
+    plugin::{NavSystems, RunsIn},
+    spaces::Grids,
 };
 
 /// Adds the plugin's figures for each frame to Bevy's `DiagnosticsStore`. It needs
@@ -57,7 +57,7 @@ impl Plugin for NavDiagnosticsPlugin {
 
 fn measure(
     mut diagnostics: Diagnostics,
-    (grid, stats, queue, began): (Res<NavGrid>, Res<Stats>, Res<Queue>, Res<Began>),
+    (grids, stats, queue, began): (Grids, Res<Stats>, Res<Queue>, Res<Began>),
 ) {
     type Paths = NavDiagnosticsPlugin;
     diagnostics.add_measurement(&Paths::TIME, || began.0.elapsed().as_secs_f64() * 1e3);
@@ -66,6 +66,7 @@ fn measure(
     diagnostics.add_measurement(&Paths::EXPANDED, || stats.expanded as f64);
     diagnostics.add_measurement(&Paths::WORK, || stats.work as f64);
     diagnostics.add_measurement(&Paths::TABLE_MEMORY, || {
-        (grid.table_bytes() + stats.field_bytes) as f64 / f64::from(1 << 20)
+        (grids.iter().map(|(_, grid)| grid.table_bytes()).sum::<usize>() + stats.field_bytes) as f64
+            / f64::from(1 << 20)
     });
 }

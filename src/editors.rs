@@ -4,32 +4,31 @@
 //! With an editor's cargo feature this reads the editor's file. Without it, it learns what it can
 //! from the loader's components, which it finds by name.
 
-mod foreign;
 mod ldtk;
 mod missing;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 mod nav_map;
 mod tiled;
 
-use bevy::{
-    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
-    prelude::*,
-};
+use bevy::prelude::*;
 
-use self::foreign::Foreign;
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 pub use self::nav_map::{MapKey, NavMap};
-use crate::sync::EditorLayer;
+use crate::{spaces::Foreign, tilemap::EditorLayer};
 
-/// Adds what the readers need, and returns their systems.
-pub(crate) fn build(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
+pub(crate) fn build(app: &mut App) {
     app.init_resource::<missing::Missing>();
     #[cfg(any(feature = "tiled", feature = "ldtk"))]
     app.register_type::<NavMap>();
-    let systems = (missing::warn_of_features, tiled::read_maps, ldtk::read_levels);
+}
+
+/// Describes the maps and levels that are new. It may look at any entity, so it takes the world.
+pub(crate) fn read_new_maps(world: &mut World) {
+    missing::warn_of_features(world);
+    // The systems are registered on first use, and have no way to fail.
+    world.run_system_cached(tiled::read_maps.pipe(ldtk::read_levels)).ok();
     #[cfg(feature = "ldtk")]
-    let systems = (systems.chain(), ldtk::follow_values);
-    systems.chain()
+    world.run_system_cached(ldtk::follow_values).ok();
 }
 
 /// `entity` and then its ancestors, disabled or not.

@@ -1,45 +1,24 @@
-//! The cells and their place in the world. Nothing here runs in the ECS.
+//! `NavGrid`, its edits, and the questions that it answers at once. Nothing here runs in the ECS.
 
 mod ascii;
-mod board;
-mod cell;
 mod edit;
-mod error;
-mod graph;
-mod journal;
-mod lattice;
-mod layout;
-mod line;
-mod links;
-mod outline;
-mod profile;
+mod field;
+mod profile_grid;
+mod range;
 #[cfg(feature = "serde")]
 mod save;
-mod shape;
-mod tile;
+mod sight;
+mod way_out;
 
 use bevy::{math::Affine2, prelude::*, tasks::ComputeTaskPool};
 use bevy_ecs_tilemap::map::TilemapType;
 
-pub(crate) use self::{
-    board::{Board, Cover, Link},
-    edit::shape_for,
-    graph::Graph,
-    journal::{Change, Journal, Stamp},
-    lattice::{DIAGONAL, Lattice, STEPS, STRAIGHT, direction, directions, from_tiles, to_tiles},
-    layout::{Frame, Layout, MAX_COORDINATE, Site, TIE_BREAK, Tiling},
-    line::{line, next_step},
-    links::Links,
-    outline::{Outline, Polygon},
-    shape::{Bounds, MAX_CELLS, Shape},
-};
-pub use self::{
-    cell::NavCell, edit::NavEdge, error::GridError, lattice::Moves, profile::NavProfile,
-    tile::NavTile,
-};
+pub(crate) use self::edit::shape_for;
+pub use self::{edit::NavEdge, field::NavField, profile_grid::ProfileGrid, range::NavRange};
 use crate::{
-    search::{PathError, Pool},
-    tables::{View, Views},
+    geometry::{Bounds, Frame, LatticePos, Layout, Moves, NavCell, STEPS, Tiling, directions},
+    map::{CellStore, GridError, NavProfile, NavTile, unique_id},
+    search::{NavPath, PathError, Pool, ProfileMap, ProfileMaps},
 };
 
 /// The cells, their place in the world, and the questions that can be asked of them.
@@ -61,26 +40,26 @@ use crate::{
 /// ```
 #[derive(Resource, Debug)]
 pub struct NavGrid {
-    pub(crate) board: Board,
-    pub(crate) views: Views,
+    pub(crate) store: CellStore,
+    pub(crate) maps: ProfileMaps,
     pub(crate) pool: Pool,
-    /// The sites whose change the views have yet to see. Empty outside an edit.
-    dirty: Vec<Site>,
+    /// The positions whose change the profile maps have yet to see. Empty outside an edit.
+    dirty: Vec<LatticePos>,
     table_limit: usize,
     /// Tells this grid from one that replaces it.
-    pub(crate) identity: Stamp,
+    pub(crate) identity: u64,
 }
 
 impl Default for NavGrid {
     /// A grid with no cells.
     fn default() -> Self {
         Self {
-            board: Board::default(),
-            views: Views::default(),
+            store: CellStore::default(),
+            maps: ProfileMaps::default(),
             pool: Pool::default(),
             dirty: Vec::new(),
             table_limit: 512 << 20,
-            identity: Journal::default().now(),
+            identity: unique_id(),
         }
     }
 }
@@ -88,7 +67,7 @@ impl Default for NavGrid {
 impl Clone for NavGrid {
     /// Copies the cells. The copy builds its own tables.
     fn clone(&self) -> Self {
-        Self { board: self.board.clone(), table_limit: self.table_limit, ..default() }
+        Self { store: self.store.clone(), table_limit: self.table_limit, ..default() }
     }
 }
 
@@ -118,8 +97,8 @@ impl NavGrid {
         let (mut grid, extent) = (Self::default(), Bounds { min: IVec3::ZERO, max });
         grid.reshape(Tiling::default(), extent, extent)?;
         for cell in extent.cells() {
-            if let Some(node) = grid.board.node(cell) {
-                grid.board.tiles[node as usize] = tile(cell);
+            if let Some(node) = grid.store.node(cell) {
+                grid.store.tiles[node as usize] = tile(cell);
             }
         }
         Ok(grid)
@@ -145,8 +124,8 @@ impl NavGrid {
     ) -> Result<Self, GridError> {
         let tiling = Tiling { map_type, ..self.layout().tiling };
         let base = Frame::new(Affine2::from_mat2_translation(tiling.axes(pitch), origin));
-        self.reshape(tiling, self.board.extent, self.board.extent)?;
-        self.board.layout =
+        self.reshape(tiling, self.store.extent, self.store.extent)?;
+        self.store.layout =
             Layout { tiling, base: base.ok_or(GridError::BadGeometry)?, floors: Vec::new() };
         Ok(self)
     }
@@ -158,27 +137,32 @@ impl NavGrid {
 
     /// Changes the [`moves`](Self::moves). Every kept path is checked again.
     pub fn set_moves(&mut self, moves: Moves) {
-        if core::mem::replace(&mut self.board.layout.tiling.moves, moves) != moves {
-            self.views.clear();
+        if core::mem::replace(&mut self.store.layout.tiling.moves, moves) != moves {
+            self.maps.clear();
         }
+    }
+
+    /// The type of tilemap that its cells are laid out as.
+    pub fn map_type(&self) -> TilemapType {
+        self.layout().tiling.map_type
     }
 
     /// Whether there is no map.
     pub fn is_empty(&self) -> bool {
-        self.board.extent.is_empty()
+        self.store.extent.is_empty()
     }
 
     /// Every cell of the box around the map, row by row.
     pub fn cells(&self) -> impl Iterator<Item = NavCell> + use<> {
-        self.board.extent.cells()
+        self.store.extent.cells()
     }
 
     /// The tile on `cell`, with overrides and obstacles. Cells outside the map are blocked.
     #[inline]
     pub fn tile(&self, cell: impl Into<NavCell>) -> NavTile {
-        self.board
+        self.store
             .node(cell.into())
-            .map_or(NavTile::BLOCKED, |node| self.board.tiles[node as usize])
+            .map_or(NavTile::BLOCKED, |node| self.store.tiles[node as usize])
     }
 
     /// Whether a unit with the default profile may stand on `cell`.
@@ -193,30 +177,30 @@ impl NavGrid {
 
     /// The cell on `floor` under a world point, if the map has one.
     pub fn cell_on_floor(&self, point: Vec2, floor: i32) -> Option<NavCell> {
-        let cell = self.layout().tiling.cell(self.layout().site_at(point, floor, 1)?);
-        self.board.extent.holds(cell).then_some(cell)
+        let cell = self.layout().tiling.cell(self.layout().pos_at(point, floor, 1)?);
+        self.store.extent.holds(cell).then_some(cell)
     }
 
     /// The world point at the centre of `cell`.
     pub fn center(&self, cell: impl Into<NavCell>) -> Vec2 {
-        self.layout().point(self.layout().tiling.site(cell.into()), 1)
+        self.layout().point(self.layout().tiling.pos(cell.into()), 1)
     }
 
     /// The world points at the four or six corners of `cell`, in order round it.
     pub fn corners(&self, cell: impl Into<NavCell>) -> impl Iterator<Item = Vec2> + Clone {
-        let site = self.layout().tiling.site(cell.into());
+        let pos = self.layout().tiling.pos(cell.into());
         let (frame, corners) =
-            (self.layout().frame(site.floor), self.layout().tiling.lattice().corners());
+            (self.layout().frame(pos.floor), self.layout().tiling.lattice().corners());
         corners
             .iter()
-            .map(move |&corner| frame.to_world.transform_point2(site.at.as_vec2() + corner))
+            .map(move |&corner| frame.to_world.transform_point2(pos.at.as_vec2() + corner))
     }
 
     /// The four or six cells that share an edge with `cell`, open or not.
     pub fn neighbours(&self, cell: impl Into<NavCell>) -> impl Iterator<Item = NavCell> {
         let tiling = self.layout().tiling;
-        let site = tiling.site(cell.into());
-        directions(tiling.lattice().edges()).map(move |dir| tiling.cell(site.offset(STEPS[dir])))
+        let pos = tiling.pos(cell.into());
+        directions(tiling.lattice().edges()).map(move |dir| tiling.cell(pos.offset(STEPS[dir])))
     }
 
     /// Builds every table now, for a loading screen: those of the default profile, and of each
@@ -225,9 +209,9 @@ impl NavGrid {
     /// Paths are as cheap without it. The plugin builds the same tables in slices, once searches
     /// have cost enough to repay them.
     pub fn build_tables(&mut self) {
-        self.standard_view();
-        self.views.upkeep(None, self.table_limit, &self.pool);
-        self.pool.warm(self.board.shape.len(), threads().min(4));
+        self.default_map();
+        self.maps.upkeep(None, self.table_limit, &self.pool);
+        self.pool.warm(self.store.shape.len(), threads().min(4));
     }
 
     /// As [`build_tables`](Self::build_tables), with the coarse map that
@@ -236,7 +220,7 @@ impl NavGrid {
     /// # Errors
     /// If the grid cannot serve the profile.
     pub fn build_hierarchy(&mut self, profile: &NavProfile) -> Result<(), PathError> {
-        self.view(profile)?.ask_for_hierarchy();
+        self.profile_map(profile)?.ask_for_hierarchy();
         self.build_tables();
         Ok(())
     }
@@ -252,12 +236,12 @@ impl NavGrid {
     pub(crate) fn upkeep_beside(&mut self, bytes: usize, budget: u64) -> u64 {
         let cap =
             self.table_limit.saturating_sub(bytes).max(self.table_bytes().min(self.table_limit));
-        self.views.upkeep(Some(budget), cap, &self.pool)
+        self.maps.upkeep(Some(budget), cap, &self.pool)
     }
 
     /// The bytes that tables take now.
     pub fn table_bytes(&self) -> usize {
-        self.views.table_bytes()
+        self.maps.table_bytes()
     }
 
     /// Caps the bytes that the tables of all profiles may take. The default is 512 MiB. A map
@@ -267,21 +251,39 @@ impl NavGrid {
         self.upkeep(0);
     }
 
-    pub(crate) fn table_limit(&self) -> usize {
+    /// The cap that [`set_table_limit`](Self::set_table_limit) sets.
+    pub fn table_limit(&self) -> usize {
         self.table_limit
     }
 
     #[inline]
     pub(crate) fn layout(&self) -> &Layout {
-        &self.board.layout
+        &self.store.layout
     }
 
     #[inline]
-    pub(crate) fn view(&self, profile: &NavProfile) -> Result<&View, PathError> {
-        self.views.get(&self.board, profile)
+    pub(crate) fn profile_map(&self, profile: &NavProfile) -> Result<&ProfileMap, PathError> {
+        self.maps.get(&self.store, profile)
     }
 
-    pub(crate) fn standard_view(&self) -> &View {
-        self.views.standard(&self.board)
+    #[inline]
+    pub(crate) fn map_for(&self, profile: Option<&NavProfile>) -> Result<&ProfileMap, PathError> {
+        profile.map_or_else(|| Ok(self.default_map()), |profile| self.profile_map(profile))
+    }
+
+    /// A copy that has its tables too, and that the plugin takes for the same grid.
+    pub(crate) fn exact_copy(&self) -> Self {
+        Self { maps: self.maps.clone(), identity: self.identity, ..self.clone() }
+    }
+
+    pub(crate) fn default_map(&self) -> &ProfileMap {
+        self.maps.standard(&self.store)
+    }
+}
+
+impl NavPath {
+    /// The [`waypoints`](Self::waypoints) as world points.
+    pub fn points(&self, grid: &NavGrid) -> impl ExactSizeIterator<Item = Vec2> {
+        self.turns.iter().map(|turn| grid.layout().point(turn.pos, self.size))
     }
 }

@@ -20,12 +20,13 @@
 //!
 //! 1. **The map.** [`NavLayer`] makes tilemaps navigable, and the [`NavGrid`] follows them.
 //!    [`NavTile`], [`NavObstacle`], [`NavLink`], [`NavEdge`] and [`NavFloor`] add to it.
-//!    `NavMap` reads a whole Tiled or `LDtk` map.
+//!    `NavMap` reads a whole Tiled or `LDtk` map, and a [`NavSpace`] is another grid beside the first.
 //! 2. **Asking.** A [`PathRequest`] on an entity gets a [`NavPath`] and a [`NavStatus`], and fires
 //!    [`PathFound`] or [`PathFailed`]. [`NavGrid::find_path`] answers at once.
 //! 3. **Walking.** A [`NavAgent`] follows its request and fires [`Arrived`]. [`NavSolid`] and
-//!    [`NavSeparation`] keep agents apart.
+//!    [`NavSeparation`] keep agents apart. [`NavSnapshot`] copies their state for rollback.
 //! 4. **Kinds of unit.** A [`NavProfile`] says what a unit may enter, and how big it is.
+//!    [`NavGrid::for_profile`] shows the grid as that unit sees it.
 //! 5. **Other questions.** [`NavGrid::range`], [`NavGrid::would_block`],
 //!    [`NavGrid::line_of_sight`] and [`NavField`].
 //! 6. **Tuning.** The default search is the cheapest path by the fastest means. [`Algorithm`] and
@@ -45,36 +46,46 @@
 //! | `tilemap_chunk` | [`NavLayer`] on Bevy's own `TilemapChunk` |
 
 mod agent;
+mod calls;
+mod crowd;
 #[cfg(feature = "debug")]
 mod debug;
 mod diagnostics;
-mod disabling;
 mod editors;
 #[cfg(feature = "serde")]
 mod format;
+mod geometry;
 mod grid;
-mod plan;
+mod map;
+mod movement;
+mod orders;
 mod plugin;
-mod query;
-mod request;
 mod search;
-mod sync;
-mod tables;
+mod settings;
+mod snapshot;
+mod spaces;
+mod tilemap;
 
 #[cfg(feature = "debug")]
 pub use self::debug::{NavDebug, NavDebugPlugin};
 #[cfg(any(feature = "tiled", feature = "ldtk"))]
 pub use self::editors::{MapKey, NavMap};
 pub use self::{
-    agent::{Arrived, CellEntered, NavAgent, NavSeparation, NavSolid, Waiting},
+    agent::{NavAgent, NavSolid},
+    calls::{NavReplanner, NavSearch, SearchNode},
+    crowd::NavSeparation,
     diagnostics::NavDiagnosticsPlugin,
-    grid::{GridError, Moves, NavCell, NavEdge, NavGrid, NavProfile, NavTile},
-    plan::{NavStatus, PathFailed, PathFound},
-    plugin::{NavSettings, NavSystems, TileNavPlugin},
-    query::{NavField, NavRange, NavReplanner, NavSearch, SearchNode},
-    request::{NavPlace, PathRequest},
+    geometry::{Moves, NavCell},
+    grid::{NavEdge, NavField, NavGrid, NavRange, ProfileGrid},
+    map::{GridError, NavProfile, NavTile},
+    movement::{Arrived, CellEntered, Waiting},
+    orders::{NavPlace, NavStatus, PathFailed, PathFound, PathRequest},
+    plugin::{NavSystems, TileNavPlugin},
     search::{Algorithm, CustomHeuristic, Heuristic, NavPath, PathError},
-    sync::{NavFloor, NavLayer, NavLink, NavObstacle},
+    settings::NavSettings,
+    snapshot::NavSnapshot,
+    spaces::{InNavSpace, NavFloor, NavSpace, NavSpaceMembers},
+    tilemap::{NavLayer, NavLink, NavObstacle},
 };
 
 /// What a game usually needs.
@@ -82,10 +93,11 @@ pub mod prelude {
     #[cfg(any(feature = "tiled", feature = "ldtk"))]
     pub use crate::NavMap;
     pub use crate::{
-        Algorithm, Arrived, CellEntered, Heuristic, Moves, NavAgent, NavCell, NavDiagnosticsPlugin,
-        NavEdge, NavField, NavFloor, NavGrid, NavLayer, NavLink, NavObstacle, NavPath, NavProfile,
-        NavRange, NavReplanner, NavSeparation, NavSettings, NavSolid, NavStatus, NavSystems,
-        NavTile, PathError, PathFailed, PathFound, PathRequest, TileNavPlugin, Waiting,
+        Algorithm, Arrived, CellEntered, Heuristic, InNavSpace, Moves, NavAgent, NavCell,
+        NavDiagnosticsPlugin, NavEdge, NavField, NavFloor, NavGrid, NavLayer, NavLink, NavObstacle,
+        NavPath, NavProfile, NavRange, NavReplanner, NavSeparation, NavSettings, NavSnapshot,
+        NavSolid, NavSpace, NavStatus, NavSystems, NavTile, PathError, PathFailed, PathFound,
+        PathRequest, TileNavPlugin, Waiting,
     };
     #[cfg(feature = "debug")]
     pub use crate::{NavDebug, NavDebugPlugin};

@@ -1,11 +1,10 @@
-//! Searches. They read a view of the grid and know nothing of the ECS.
+//! The searches and their tables. They know nothing of the ECS.
 
 mod any_angle;
 mod beeline;
-mod best_first;
 mod bidirectional;
-mod course;
 mod descent;
+mod driver;
 mod dstar_lite;
 mod error;
 mod estimate;
@@ -14,44 +13,28 @@ mod goal;
 mod hierarchical;
 mod job;
 mod jump_point;
-mod open;
+mod kernel;
 mod options;
 mod path;
 mod question;
-mod scratch;
+mod setup;
 mod shortlist;
-mod steps;
-mod wave;
+mod tables;
 
-use self::{
-    any_angle::AnyAngle,
-    beeline::beeline,
-    bidirectional::Bidirectional,
-    course::Course,
-    descent::best_move,
-    estimate::{Guide, Marked, Weighted, Weights, Zone},
-    goal::Goal,
-    hierarchical::Hierarchical,
-    jump_point::{Canonical, Hops, Jumps},
-    open::Open,
-    path::push_move,
-    scratch::{BY_LINE, FROM_START},
-    shortlist::{Shortlist, shortlist},
-    steps::BackSteps,
-};
 pub(crate) use self::{
-    best_first::{Estimate, Expand, Frontier, Outcome, best_first},
     descent::descend,
+    driver::{Driver, OVERHEAD},
     dstar_lite::DStarLite,
     field::{Field, UNREACHED},
-    goal::{Aim, Area, Reach},
-    job::{Begun, Job, OVERHEAD},
+    goal::{Area, GoalSpec, Reach},
+    kernel::{
+        Avoided, Avoiding, BY_LINK, Estimate, Expand, Frontier, Outcome, Pool, Scratch, Steps,
+        Visit, best_first,
+    },
     options::Options,
     path::{Turn, push_turn},
     question::{Answer, Question},
-    scratch::{BY_LINK, Pool, Scratch, Visit},
-    steps::{Avoiding, Detour, Steps},
-    wave::Wave,
+    tables::{Bound, ProfileMap, ProfileMaps},
 };
 pub use self::{
     error::PathError,

@@ -1,64 +1,64 @@
 //! The component that makes an entity walk.
 
-use bevy::prelude::*;
+use core::hash::BuildHasher;
 
-use super::Trail;
-use crate::{NavCell, NavGrid};
+use bevy::{platform::hash::FixedState, prelude::*};
+
+use super::step::{Journey, Step};
+use crate::{
+    geometry::{LatticePos, NavCell},
+    grid::NavGrid,
+    map::Graph,
+};
 
 /// Walks its entity along the path of its [`PathRequest`](crate::PathRequest), by moving its
 /// `Transform` in x and y.
 ///
+/// Change detection fires when its [`velocity`](Self::velocity) changes.
+///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_tilenav::prelude::*;
-/// fn face_forward(mut walkers: Query<(&NavAgent, &mut Sprite)>) {
+/// fn face_forward(mut walkers: Query<(&NavAgent, &mut Sprite), Changed<NavAgent>>) {
 ///     for (agent, mut sprite) in &mut walkers {
 ///         sprite.flip_x = agent.velocity().x < 0.0;
 ///     }
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
-#[require(Transform, Trail)]
-#[reflect(Component, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[require(Transform, Step, Journey)]
+#[reflect(Component, Clone, Default)]
+#[type_path = "bevy_tilenav::agent::nav_agent"]
 #[expect(clippy::struct_excessive_bools, reason = "independent options")]
 pub struct NavAgent {
     /// In world units a second.
     pub speed: f32,
-    pub(super) paused: bool,
-    pub(super) steers_only: bool,
-    pub(super) reports_cells: bool,
-    pub(super) slows: bool,
-    pub(super) waits_at_links: bool,
-    pub(super) door: Option<u8>,
+    pub(crate) paused: bool,
+    /// See [`steering_only`](Self::steering_only).
+    pub steers_only: bool,
+    /// See [`reporting_cells`](Self::reporting_cells).
+    pub reports_cells: bool,
+    /// See [`slowed_by_terrain`](Self::slowed_by_terrain).
+    pub slows: bool,
+    /// See [`waiting_at_links`](Self::waiting_at_links).
+    pub waits_at_links: bool,
+    /// The first kind of door, which is all that format 1 has room for.
+    door: Option<u8>,
+    #[reflect(default)]
+    more_doors: Vec<u8>,
+    /// Whether it stands before a door or a link until the game lets it on.
     #[reflect(ignore)]
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) stride: Stride,
+    pub(crate) is_waiting: bool,
+    #[reflect(ignore)]
+    pub(crate) velocity: Vec2,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Gait {
-    /// It must look around before it moves.
-    #[default]
-    Alert,
-    /// The straight line to its target is clear.
-    Cruising,
-    /// It has nothing to do until it is woken.
-    Resting,
-}
-
-/// All that moving a cruising agent reads and writes.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Stride {
-    pub velocity: Vec2,
-    pub target: Vec2,
-    /// Where it was left. If it is not there, something else has moved it.
-    pub last: Vec2,
-    /// The share of its speed at which it goes.
-    pub pace: f32,
-    /// The share of the leg that one world unit is.
-    pub per_unit: f32,
-    pub gait: Gait,
+/// All that the game can set on an agent, but its speed, in a form that is quick to compare.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct AgentOptions {
+    switches: [bool; 6],
+    /// A hash of the kinds.
+    doors: u32,
 }
 
 impl Default for NavAgent {
@@ -79,7 +79,9 @@ impl NavAgent {
             slows: false,
             waits_at_links: false,
             door: None,
-            stride: Stride::default(),
+            more_doors: Vec::new(),
+            is_waiting: false,
+            velocity: Vec2::ZERO,
         }
     }
 
@@ -102,59 +104,96 @@ impl NavAgent {
         Self { slows: true, ..self }
     }
 
-    /// Pauses before each link and fires [`Waiting`](crate::Waiting), until the game calls
-    /// [`resume`](Self::resume).
+    /// Stops before each link and fires [`Waiting`](crate::Waiting). It waits until the game calls
+    /// [`resume`](Self::resume), or until its way no longer leads there.
     #[must_use]
     pub fn waiting_at_links(self) -> Self {
         Self { waits_at_links: true, ..self }
     }
 
-    /// As [`waiting_at_links`](Self::waiting_at_links), before stepping onto tiles of `kind`.
+    /// As [`waiting_at_links`](Self::waiting_at_links), before any part of it steps onto tiles of
+    /// `kind`. Each call adds a kind.
     #[must_use]
-    pub fn waiting_at_doors(self, kind: u8) -> Self {
-        Self { door: Some(kind), ..self }
+    pub fn waiting_at_doors(mut self, kind: u8) -> Self {
+        self.set_doors(self.doors().chain([kind]).collect::<Vec<_>>());
+        self
     }
 
-    /// How it is moving, in world units a second; or how it would like to, if it only steers.
+    /// The kinds of tile that it waits at.
+    pub fn doors(&self) -> impl Iterator<Item = u8> {
+        self.door.iter().chain(&self.more_doors).copied()
+    }
+
+    /// Replaces the kinds of tile that it waits at.
+    pub fn set_doors(&mut self, kinds: impl IntoIterator<Item = u8>) {
+        let mut kinds: Vec<u8> = kinds.into_iter().collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        (self.door, self.more_doors) =
+            (kinds.first().copied(), kinds.into_iter().skip(1).collect());
+    }
+
+    /// How it is moving, in world units a second. For an agent that only steers, and for any
+    /// agent during [`NavSystems::Adjust`](crate::NavSystems::Adjust), it is how it wants to move.
     pub fn velocity(&self) -> Vec2 {
-        self.stride.velocity
+        self.velocity
+    }
+
+    /// Replaces the velocity that it wants, for this frame. Call it from a system in
+    /// [`NavSystems::Adjust`](crate::NavSystems::Adjust). Walls still stop it, and a solid keeps
+    /// to the line between two cell centres.
+    pub fn set_velocity(&mut self, velocity: Vec2) {
+        self.velocity = velocity;
     }
 
     /// Stops it where it is. It keeps its order.
     pub fn pause(&mut self) {
-        self.paused = true;
-        self.stride.velocity = Vec2::ZERO;
-        self.wake();
+        (self.paused, self.velocity) = (true, Vec2::ZERO);
     }
 
-    /// Lets it go on.
+    /// Lets it go on, after a pause or a wait.
     pub fn resume(&mut self) {
-        if core::mem::take(&mut self.paused) {
-            self.wake();
-        }
+        (self.paused, self.is_waiting) = (false, false);
     }
 
     /// Whether it is paused, or waiting at a link or a door.
     pub fn is_paused(&self) -> bool {
-        self.paused
+        self.paused || self.is_waiting
     }
 
-    /// Where the plugin last saw it.
-    pub(crate) fn last_point(&self) -> Vec2 {
-        self.stride.last
+    pub(crate) fn options(&self) -> AgentOptions {
+        let Self { paused, is_waiting, steers_only, reports_cells, slows, waits_at_links, .. } =
+            *self;
+        let doors = self
+            .door
+            .map_or(0, |first| FixedState::default().hash_one((first, &self.more_doors)) as u32);
+        AgentOptions {
+            switches: [paused, is_waiting, steers_only, reports_cells, slows, waits_at_links],
+            doors,
+        }
     }
 
-    pub(crate) fn wake(&mut self) {
-        self.stride.gait = Gait::Alert;
+    /// A door that its body enters on the step between two positions, if there is one.
+    pub(crate) fn door_between(
+        &self,
+        (grid, graph): (&NavGrid, &Graph),
+        from: LatticePos,
+        to: LatticePos,
+    ) -> Option<NavCell> {
+        let body = |at: LatticePos| {
+            graph.footprint.iter().map(move |&by| graph.tiling.cell(at.offset(by)))
+        };
+        self.doors().find_map(|kind| {
+            let is_door = |cell: &NavCell| grid.tile(*cell).kind == kind;
+            // A big body brushes the cells beside a diagonal step.
+            let flanks = graph.flanks(from, to).filter(|_| graph.size > 1).into_iter().flatten();
+            let door = [to].into_iter().chain(flanks).flat_map(body).find(is_door);
+            door.filter(|_| !body(from).any(|cell| is_door(&cell)))
+        })
     }
 
-    /// Whether it must wait at a door before it steps from one cell to the other.
-    pub(super) fn meets_door(&self, grid: &NavGrid, from: NavCell, to: NavCell) -> bool {
-        self.door.is_some_and(|kind| grid.tile(to).kind == kind && grid.tile(from).kind != kind)
-    }
-
-    /// Whether it must stop to think on every cell.
-    pub(super) fn is_stepwise(&self) -> bool {
+    /// Whether it must decide again on every cell, and not only at the turns of its path.
+    pub(crate) fn is_stepwise(&self) -> bool {
         self.reports_cells || self.slows || self.door.is_some()
     }
 }

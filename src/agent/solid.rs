@@ -1,17 +1,8 @@
-//! Entities that hold their cells.
-
-mod body;
-mod occupancy;
-mod placing;
+//! The component that makes an entity hold its cells.
 
 use bevy::prelude::*;
 
-pub(super) use self::{
-    body::{Body, Wish},
-    occupancy::{Occupancy, swept},
-    placing::track,
-};
-use crate::disabling::Toggled;
+use super::body::Body;
 
 /// Makes an entity hold its cells, so that no two solids overlap or pass through each other.
 ///
@@ -40,33 +31,9 @@ pub struct NavSolid {
 impl NavSolid {
     /// A solid that is never pushed, such as the player. It need not be an agent.
     pub const FIXED: Self = Self { fixed: true };
-}
 
-pub(super) fn release(
-    removal: On<Remove, NavSolid>,
-    mut bodies: Query<&mut Body>,
-    mut occupancy: ResMut<Occupancy>,
-    mut commands: Commands,
-) {
-    if let Ok(mut body) = bodies.get_mut(removal.entity) {
-        occupancy.release(&mut body);
-    }
-    commands.entity(removal.entity).queue_silenced(|mut entity: EntityWorldMut| {
-        if !entity.contains::<NavSolid>() {
-            entity.remove::<Body>();
-        }
-    });
-}
-
-/// A disabled solid holds no cells. Once it is enabled it is placed as if it were new.
-pub(super) fn release_disabled(
-    toggled: On<Toggled>,
-    mut bodies: Query<&mut Body>,
-    mut occupancy: ResMut<Occupancy>,
-) {
-    let mut bodies = bodies.iter_many_mut(&toggled.disabled);
-    while let Some(mut body) = bodies.fetch_next() {
-        occupancy.release(&mut body);
-        *body = Body::default();
+    /// Whether it is never pushed.
+    pub const fn is_fixed(self) -> bool {
+        self.fixed
     }
 }

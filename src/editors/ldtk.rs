@@ -20,8 +20,8 @@ pub(super) use self::file::follow_values;
 use self::file::read_level;
 #[cfg(not(feature = "ldtk"))]
 use self::spawned::read_level;
-use super::{Foreign, children, translation, unread};
-use crate::sync::Geometry;
+use super::{children, translation, unread};
+use crate::{spaces::Foreign, tilemap::Geometry};
 
 const LEVEL: &str = "bevy_ecs_ldtk::components::level_iid::LevelIid";
 pub(super) const LAYER: &str = "bevy_ecs_ldtk::components::LayerMetadata";

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::{Foreign, inherited};
-use crate::NavLayer;
+use super::inherited;
+use crate::{spaces::Foreign, tilemap::NavLayer};
 
 /// The features that are off and have not been warned about, each as the component that shows
 /// the need for it, and the warning.

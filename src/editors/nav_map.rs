@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::inherited;
-use crate::NavTile;
+use crate::map::NavTile;
 
 /// Makes a Tiled map, a Tiled world or an `LDtk` project navigable, by what was drawn in the
 /// editor. It needs the `tiled` or the `ldtk` cargo feature.

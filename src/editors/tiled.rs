@@ -25,8 +25,11 @@ use bevy_ecs_tilemap::prelude::*;
 use self::file::Source;
 #[cfg(not(feature = "tiled"))]
 use self::spawned::Source;
-use super::{Foreign, children, translation, unread};
-use crate::sync::{EditorLayer, Geometry, Paint, Reading};
+use super::{children, translation, unread};
+use crate::{
+    spaces::Foreign,
+    tilemap::{EditorLayer, Geometry, Paint, Reading},
+};
 
 const MAP: &str = "bevy_ecs_tiled::tiled::map::TiledMap";
 const LAYER: &str = "bevy_ecs_tiled::tiled::layer::TiledLayer";
@@ -83,7 +86,7 @@ pub(super) fn read_maps(world: &World, mut commands: Commands) {
         // The cells lie under the layer that has the most tiles, and the lowest of several.
         let ground = layers.iter().rev().max_by_key(|layer| {
             let tiles = layer.tilemaps.iter().filter_map(|&tilemap| world.get::<Children>(tilemap));
-            (tiles.map(|tiles| tiles.len()).sum::<usize>(), layer.offset == Vec2::ZERO)
+            (tiles.map(RelationshipTarget::len).sum::<usize>(), layer.offset == Vec2::ZERO)
         });
         let ground_offset = ground.map_or(Vec2::ZERO, |layer| layer.offset);
         for (order, layer) in (0..).zip(&layers) {

@@ -2,8 +2,12 @@
 
 use bevy::{math::UVec3, platform::collections::HashMap};
 
-use super::{Bounds, GridError, NavCell, NavGrid, NavTile};
-use crate::search::NavPath;
+use super::NavGrid;
+use crate::{
+    geometry::{Bounds, NavCell},
+    map::{GridError, NavTile},
+    search::NavPath,
+};
 
 const FLOOR_BREAK: &str = "---";
 
@@ -65,7 +69,7 @@ impl NavGrid {
             }
             marks.extend([(path.start(), 'S'), (path.end(), 'G')]);
         }
-        let Bounds { min, max } = self.board.extent;
+        let Bounds { min, max } = self.store.extent;
         let symbol = |cell: NavCell| match self.tile(cell).cost {
             0 => '#',
             1 => '.',

@@ -2,8 +2,10 @@
 
 use bevy::reflect::Reflect;
 
-use super::{
-    Bounds, Cover, GridError, Link, NavCell, NavGrid, NavTile, Shape, Site, Tiling, direction,
+use super::NavGrid;
+use crate::{
+    geometry::{Bounds, LatticePos, NavCell, STRAIGHT, Tiling, direction},
+    map::{GridError, Link, NavTile, Override, Shape},
 };
 
 /// What stands on the edge between two cells.
@@ -28,14 +30,14 @@ impl NavGrid {
     /// As [`set`](Self::set), but mends the tables once for all the cells.
     pub fn set_many(&mut self, tiles: impl IntoIterator<Item = (NavCell, NavTile)>) {
         for (cell, tile) in tiles {
-            self.cover(cell, |cover| cover.by_hand = Some(tile));
+            self.change_override(cell, |over| over.by_hand = Some(tile));
         }
         self.commit();
     }
 
     /// Removes the override on `cell`.
     pub fn reset(&mut self, cell: impl Into<NavCell>) {
-        self.cover(cell.into(), |cover| cover.by_hand = None);
+        self.change_override(cell.into(), |over| over.by_hand = None);
         self.commit();
     }
 
@@ -58,6 +60,28 @@ impl NavGrid {
         self.store_edge(from, to, edge)
     }
 
+    /// The override on `cell`, if it has one.
+    pub fn get_override(&self, cell: impl Into<NavCell>) -> Option<NavTile> {
+        self.store.overrides.get(&cell.into())?.by_hand
+    }
+
+    /// What a unit meets when it steps from one cell to the other. A ledge is a wall from below.
+    pub fn edge(&self, from: impl Into<NavCell>, to: impl Into<NavCell>) -> NavEdge {
+        let (from, to) = (from.into(), to.into());
+        let is_blocked = |from, to| self.store.blocked_from(from).any(|cell| cell == to);
+        match (is_blocked(from, to), is_blocked(to, from)) {
+            (true, _) => NavEdge::Wall,
+            (false, true) => NavEdge::OneWay,
+            (false, false) => NavEdge::Open,
+        }
+    }
+
+    /// Every link as its two ends and its length, whether a call or an entity made it.
+    pub fn links(&self) -> impl Iterator<Item = (NavCell, NavCell, u16)> {
+        let links = self.store.links.iter();
+        links.filter_map(|(&(from, to), link)| Some((from, to, (link.length()? / STRAIGHT) as u16)))
+    }
+
     /// As [`set_edge`](Self::set_edge), for cells that share an edge on any map type.
     pub(super) fn store_edge(
         &mut self,
@@ -73,15 +97,15 @@ impl NavGrid {
         let mut was = [false; 2];
         let sides = [(from, dir, edge == NavEdge::Wall), (to, dir ^ 4, edge != NavEdge::Open)];
         for (was, (cell, dir, barred)) in was.iter_mut().zip(sides) {
-            let bars = self.board.bars.remove(&cell).unwrap_or(0);
-            *was = bars >> dir & 1 == 1;
-            let bars = bars & !(1 << dir) | u8::from(barred) << dir;
-            self.board.bars.extend((bars != 0).then_some((cell, bars)));
+            let blocked_edges = self.store.blocked_edges.remove(&cell).unwrap_or(0);
+            *was = blocked_edges >> dir & 1 == 1;
+            let blocked_edges = blocked_edges & !(1 << dir) | u8::from(barred) << dir;
+            self.store.blocked_edges.extend((blocked_edges != 0).then_some((cell, blocked_edges)));
         }
-        self.board.ledges += usize::from(edge == NavEdge::OneWay);
-        self.board.ledges -= usize::from(was[0] != was[1]);
+        self.store.ledges += usize::from(edge == NavEdge::OneWay);
+        self.store.ledges -= usize::from(was[0] != was[1]);
         let tiling = self.layout().tiling;
-        self.dirty.extend([from, to].map(|cell| tiling.site(cell)));
+        self.dirty.extend([from, to].map(|cell| tiling.pos(cell)));
         self.commit();
         Ok(())
     }
@@ -116,67 +140,67 @@ impl NavGrid {
         to: NavCell,
         change: impl FnOnce(&mut Link),
     ) {
-        let mut link = self.board.links.remove(&(from, to)).unwrap_or_default();
+        let mut link = self.store.links.remove(&(from, to)).unwrap_or_default();
         let old = link.length();
         change(&mut link);
         let length = link.length();
-        self.board.links.extend(length.map(|_| ((from, to), link)));
-        if let Some((from, to)) = self.board.node(from).zip(self.board.node(to))
+        self.store.links.extend(length.map(|_| ((from, to), link)));
+        if let Some((from, to)) = self.store.node(from).zip(self.store.node(to))
             && old != length
         {
-            for view in self.views.iter_mut() {
-                view.set_link(from, to, length);
+            for map in self.maps.iter_mut() {
+                map.set_link(from, to, length);
             }
         }
     }
 
     /// Changes what lies over `cell`. Needs a [`commit`](Self::commit).
-    pub(crate) fn cover(&mut self, cell: NavCell, change: impl FnOnce(&mut Cover)) {
-        let bare = Cover { under: self.tile(cell), by_hand: None, obstacles: 0 };
-        let mut cover = self.board.covers.remove(&cell).unwrap_or(bare);
-        change(&mut cover);
-        if cover.by_hand.is_some() || cover.obstacles > 0 {
-            self.board.covers.insert(cell, cover);
+    pub(crate) fn change_override(&mut self, cell: NavCell, change: impl FnOnce(&mut Override)) {
+        let bare = Override { under: self.tile(cell), by_hand: None, obstacles: 0 };
+        let mut over = self.store.overrides.remove(&cell).unwrap_or(bare);
+        change(&mut over);
+        if over.by_hand.is_some() || over.obstacles > 0 {
+            self.store.overrides.insert(cell, over);
         }
-        self.show(cell, cover.tile());
+        self.show(cell, over.tile());
     }
 
     /// Sets the tile that the tilemap gives for `cell`. Needs a [`commit`](Self::commit).
     #[inline]
     pub(crate) fn lay(&mut self, cell: NavCell, tile: NavTile) {
-        let shown = self.board.covers.get_mut(&cell).map_or(tile, |cover| {
-            cover.under = tile;
-            cover.tile()
+        let shown = self.store.overrides.get_mut(&cell).map_or(tile, |over| {
+            over.under = tile;
+            over.tile()
         });
         self.show(cell, shown);
     }
 
-    #[inline]
+    #[inline(always)]
     fn show(&mut self, cell: NavCell, tile: NavTile) {
-        let tile = if self.board.extent.holds(cell) { tile } else { NavTile::BLOCKED };
-        let site = self.layout().tiling.site(cell);
-        if let Some(node) = self.board.shape.node(site)
-            && core::mem::replace(&mut self.board.tiles[node as usize], tile) != tile
+        let tile = if self.store.extent.holds(cell) { tile } else { NavTile::BLOCKED };
+        let pos = self.layout().tiling.pos(cell);
+        if let Some(node) = self.store.shape.node(pos)
+            && core::mem::replace(&mut self.store.tiles[node as usize], tile) != tile
             && !self.is_overhauled()
         {
-            self.dirty.push(site);
+            self.dirty.push(pos);
         }
     }
 
-    /// Whether so much has changed that making the views anew beats mending them.
+    /// Whether so much has changed that making the profile maps anew beats mending them.
     fn is_overhauled(&self) -> bool {
-        self.dirty.len() > 1024.max(self.board.shape.len() / 32)
+        self.dirty.len() > 1024.max(self.store.shape.len() / 32)
     }
 
-    /// Brings every view up to date.
+    /// Brings every profile map up to date.
     pub(crate) fn commit(&mut self) {
         if self.is_overhauled() {
-            self.views.clear();
+            self.maps.clear();
         }
         let dirty = core::mem::take(&mut self.dirty);
         if !dirty.is_empty() {
-            for view in self.views.iter_mut() {
-                view.refresh(&self.board, &dirty);
+            for map in self.maps.iter_mut() {
+                map.refresh(&self.store, &dirty);
             }
         }
     }
@@ -190,31 +214,31 @@ impl NavGrid {
         stored: Bounds,
     ) -> Result<(), GridError> {
         let shape = shape_for(tiling, stored)?;
-        let old = &self.board;
+        let old = &self.store;
         if tiling.map_type != old.layout.tiling.map_type || shape != old.shape {
             let mut tiles = vec![NavTile::BLOCKED; shape.len()];
             for cell in extent.intersection(old.extent).cells() {
-                if let Some(node) = shape.node(tiling.site(cell)) {
+                if let Some(node) = shape.node(tiling.pos(cell)) {
                     tiles[node as usize] = self.tile(cell);
                 }
             }
-            (self.board.tiles, self.board.shape, self.board.layout.tiling) = (tiles, shape, tiling);
-            self.views.clear();
+            (self.store.tiles, self.store.shape, self.store.layout.tiling) = (tiles, shape, tiling);
+            self.maps.clear();
             self.dirty.clear();
         }
-        self.board.stored = stored;
-        if core::mem::replace(&mut self.board.extent, extent) != extent {
-            let mut covered: Vec<NavCell> = self.board.covers.keys().copied().collect();
+        self.store.stored = stored;
+        if core::mem::replace(&mut self.store.extent, extent) != extent {
+            let mut covered: Vec<NavCell> = self.store.overrides.keys().copied().collect();
             covered.sort_unstable();
             for cell in covered {
-                self.cover(cell, |_| {});
+                self.change_override(cell, |_| {});
             }
         }
         Ok(())
     }
 }
 
-/// The storage for a box of cells. Shears are monotone, so its corners bound its sites.
+/// The storage for a box of cells. Shears are monotone, so its corners bound its positions.
 pub(crate) fn shape_for(tiling: Tiling, cells: Bounds) -> Result<Shape, GridError> {
     if cells.is_empty() {
         return Ok(Shape::default());
@@ -226,6 +250,6 @@ pub(crate) fn shape_for(tiling: Tiling, cells: Bounds) -> Result<Shape, GridErro
         (min.x, max.y, max.z),
         (max.x, max.y, max.z),
     ];
-    let sites = corners.map(|(x, y, floor)| tiling.site(NavCell { x, y, floor }));
-    Shape::new(Bounds::around(sites.map(Site::point)))
+    let places = corners.map(|(x, y, floor)| tiling.pos(NavCell { x, y, floor }));
+    Shape::new(Bounds::around(places.map(LatticePos::point)))
 }

@@ -4,8 +4,12 @@ use bevy::math::{Affine2, IVec3};
 use bevy_ecs_tilemap::map::{HexCoordSystem as Hex, IsoCoordSystem as Iso, TilemapType};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use super::{Bounds, Frame, GridError, Layout, Moves, NavCell, NavEdge, NavGrid, NavTile, Tiling};
-use crate::format::Format;
+use super::{NavGrid, edit::NavEdge};
+use crate::{
+    format::Format,
+    geometry::{Bounds, Frame, Layout, Moves, NavCell, Tiling},
+    map::{GridError, NavTile},
+};
 
 /// A save names a map type by its place in this list.
 const MAP_TYPES: [TilemapType; 9] = [
@@ -54,16 +58,18 @@ fn cell([x, y, floor]: At) -> NavCell {
 /// link entities are the game's to save, and tables are built anew.
 impl Serialize for NavGrid {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (board, layout) = (&self.board, self.layout());
+        let (store, layout) = (&self.store, self.layout());
         let mut tiles: Vec<(u32, u8, u8)> = Vec::new();
         for cell in self.cells() {
-            let tile = board.covers.get(&cell).map_or_else(|| self.tile(cell), |cover| cover.under);
+            let tile =
+                store.overrides.get(&cell).map_or_else(|| self.tile(cell), |over| over.under);
             match tiles.last_mut() {
                 Some(run) if (run.1, run.2) == (tile.cost, tile.kind) => run.0 += 1,
                 _ => tiles.push((1, tile.cost, tile.kind)),
             }
         }
-        let by_hand = board.covers.iter().filter_map(|(&cell, cover)| Some((cell, cover.by_hand?)));
+        let by_hand =
+            store.overrides.iter().filter_map(|(&cell, over)| Some((cell, over.by_hand?)));
         let mut saved = Saved {
             version: Format,
             map_type: MAP_TYPES
@@ -77,12 +83,12 @@ impl Serialize for NavGrid {
                 .iter()
                 .map(|(floor, frame)| (*floor, frame.to_world.to_cols_array()))
                 .collect(),
-            min: board.extent.min.to_array(),
-            max: board.extent.max.to_array(),
+            min: store.extent.min.to_array(),
+            max: store.extent.max.to_array(),
             tiles,
             overrides: by_hand.map(|(cell, tile)| (at(cell), tile.cost, tile.kind)).collect(),
-            barred: board.barred_steps().map(|(from, to)| (at(from), at(to))).collect(),
-            links: (board.links.iter())
+            barred: store.blocked_steps().map(|(from, to)| (at(from), at(to))).collect(),
+            links: (store.links.iter())
                 .filter_map(|(&(from, to), link)| Some((at(from), at(to), link.by_hand?)))
                 .collect(),
         };
@@ -119,7 +125,7 @@ impl Saved {
         };
         let mut grid = NavGrid::default();
         grid.reshape(tiling, extent, extent)?;
-        grid.board.layout = layout;
+        grid.store.layout = layout;
         let tiles = self
             .tiles
             .iter()

@@ -1,21 +1,27 @@
 //! Paths at any angle: Theta*, and smoothing by line of sight.
 
-use super::{Avoiding, BY_LINE, BY_LINK, Detour, Estimate, Expand, Frontier, Turn, Visit};
-use crate::grid::{Graph, STEPS, Site, directions, line};
+use super::{
+    kernel::{Avoided, Avoiding, BY_LINE, BY_LINK, Estimate, Expand, Frontier, Visit},
+    path::Turn,
+};
+use crate::{
+    geometry::{LatticePos, STEPS, directions, line},
+    map::Graph,
+};
 
 /// Decides which straight lines a body may take.
 #[derive(Clone, Copy)]
 pub(crate) struct AnyAngle<'a> {
     pub graph: &'a Graph,
-    pub detour: &'a Detour,
+    pub avoided: &'a Avoided,
     pub radius: f32,
 }
 
 impl AnyAngle<'_> {
-    fn cost(&self, from: Site, to: Site) -> Option<u64> {
+    fn cost(&self, from: LatticePos, to: LatticePos) -> Option<u64> {
         let (node, delta) = (self.graph.shape.node(from)?, to.at - from.at);
         let cost = self.graph.line_cost(node, delta, self.radius)?;
-        self.detour.allows(self.graph, node, delta).then_some(cost)
+        self.avoided.allows(self.graph, node, delta).then_some(cost)
     }
 
     /// Replaces runs of `turns` by straight lines that cost no more. Returns the work done.
@@ -23,12 +29,12 @@ impl AnyAngle<'_> {
         // A line may end part of the way along a leg, so every cell is a candidate.
         let mut cells = vec![turns[0]];
         for leg in turns.windows(2) {
-            let (mut turn, delta) = (leg[0], leg[1].site.at - leg[0].site.at);
+            let (mut turn, delta) = (leg[0], leg[1].pos.at - leg[0].pos.at);
             if !leg[1].link && self.graph.lattice.is_aligned(delta) {
                 for dir in line(self.graph.lattice, delta) {
-                    let site = turn.site.offset(STEPS[dir]);
-                    let step = self.graph.leg_cost(turn.site, site, false, 0.0).unwrap_or(0);
-                    turn = Turn { site, cost: turn.cost + step, link: false };
+                    let pos = turn.pos.offset(STEPS[dir]);
+                    let step = self.graph.leg_cost(turn.pos, pos, false, 0.0).unwrap_or(0);
+                    turn = Turn { pos, cost: turn.cost + step, link: false };
                     cells.push(turn);
                 }
                 cells.pop();
@@ -47,7 +53,7 @@ impl AnyAngle<'_> {
                 let end = (to + reach).min(cells.len() - 1);
                 work += (end - from) as u64 / 4;
                 let on_foot = cells[to + 1..=end].iter().all(|cell| !cell.link);
-                match on_foot.then(|| self.cost(cells[from].site, cells[end].site)).flatten() {
+                match on_foot.then(|| self.cost(cells[from].pos, cells[end].pos)).flatten() {
                     Some(line) if line <= walked(from, end) => {
                         (to, cost, reach) = (end, line, reach * 2);
                     }
@@ -72,10 +78,10 @@ impl Expand for AnyAngle<'_> {
         let graph = self.graph;
         if visit.parent != node && visit.arrival != BY_LINK {
             let (from, base) =
-                (graph.shape.site(visit.parent), frontier.scratch.visit(visit.parent).cost);
-            for dir in directions(self.detour.moves(graph, node)) {
+                (graph.shape.pos(visit.parent), frontier.scratch.visit(visit.parent).cost);
+            for dir in directions(self.avoided.moves(graph, node)) {
                 let next = graph.shape.step(node, dir);
-                let to = graph.shape.site(next);
+                let to = graph.shape.pos(next);
                 let least = graph.lattice.length(to.at - from.at) * u64::from(graph.cheapest);
                 if !frontier.scratch.improves(next, base + least) {
                     continue;
@@ -86,6 +92,6 @@ impl Expand for AnyAngle<'_> {
                 }
             }
         }
-        Avoiding(graph, self.detour).expand(node, visit, frontier);
+        Avoiding(graph, self.avoided).expand(node, visit, frontier);
     }
 }

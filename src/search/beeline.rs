@@ -2,14 +2,17 @@
 
 use bevy::math::IVec2;
 
-use super::{Turn, push_turn};
-use crate::grid::{Graph, Lattice, Moves, direction};
+use super::path::{Turn, push_turn};
+use crate::{
+    geometry::{Lattice, Moves, direction},
+    map::Graph,
+};
 
 /// Puts a path of at most two straight legs in `trail`, if one is as cheap as any path can be.
 /// The graph must have no links.
 #[inline]
 pub(crate) fn beeline(graph: &Graph, start: u32, goal: u32, trail: &mut Vec<Turn>) -> bool {
-    let (from, to) = (graph.shape.site(start), graph.shape.site(goal));
+    let (from, to) = (graph.shape.pos(start), graph.shape.pos(goal));
     let delta = to.at - from.at;
     let slanted = match graph.lattice {
         Lattice::Square(Moves::Four) => false,
@@ -31,11 +34,11 @@ pub(crate) fn beeline(graph: &Graph, start: u32, goal: u32, trail: &mut Vec<Turn
     let clear =
         |leg: &IVec2| walk(start, *leg).and_then(|bend| walk(bend, delta - *leg)) == Some(goal);
     let Some(leg) = [first, delta - first].into_iter().find(clear) else { return false };
-    trail.push(Turn { site: from, cost: 0, link: false });
+    trail.push(Turn { pos: from, cost: 0, link: false });
     for part in [leg, delta] {
-        if trail[trail.len() - 1].site != from.offset(part) {
+        if trail[trail.len() - 1].pos != from.offset(part) {
             let cost = graph.lattice.distance(part) * u64::from(graph.cheapest);
-            push_turn(graph.lattice, trail, Turn { site: from.offset(part), cost, link: false });
+            push_turn(graph.lattice, trail, Turn { pos: from.offset(part), cost, link: false });
         }
     }
     true

@@ -3,10 +3,13 @@
 use bevy::math::IVec2;
 
 use super::{
-    BackSteps, Estimate, Goal, Guide, Heuristic, Outcome, Scratch, Steps, Zone, best_first,
-    push_move,
+    estimate::{GoalDistance, Zone},
+    goal::Goal,
+    kernel::{BackSteps, Estimate, Outcome, Scratch, Steps, best_first},
+    options::Heuristic,
+    path::push_move,
 };
-use crate::grid::Graph;
+use crate::map::Graph;
 
 /// Keeps keys above zero: no estimate is as large.
 const LIFT: u64 = 1 << 48;
@@ -17,23 +20,25 @@ const TURN: u64 = 16;
 /// graph, which is what lets them stop soon after they meet.
 struct Balanced<'a> {
     graph: &'a Graph,
-    ahead: &'a Guide,
-    behind: &'a Guide,
+    ahead: &'a GoalDistance,
+    behind: &'a GoalDistance,
 }
 
 impl Estimate for Balanced<'_> {
     #[inline]
-    fn key(&self, _: u32, spot: IVec2, cost: u64) -> u64 {
-        let (ahead, behind) =
-            (self.ahead.estimate(self.graph, spot), self.behind.estimate(self.graph, spot));
+    fn key(&self, _: u32, array_pos: IVec2, cost: u64) -> u64 {
+        let (ahead, behind) = (
+            self.ahead.estimate(self.graph, array_pos),
+            self.behind.estimate(self.graph, array_pos),
+        );
         LIFT + 2 * cost + ahead - behind
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Bidirectional {
     /// Toward the goals, and toward the start.
-    guides: [Guide; 2],
+    guides: [GoalDistance; 2],
     /// The last key that each side closed.
     keys: [u64; 2],
     /// The cheapest cost so far, and where its halves meet.
@@ -44,16 +49,22 @@ impl Bidirectional {
     pub(crate) fn new(
         graph: &Graph,
         (start, goal): (u32, &Goal),
-        (guide, heuristic): (&Guide, Heuristic),
+        (to_goal, heuristic): (&GoalDistance, Heuristic),
         scratch: &mut Scratch,
     ) -> Self {
-        let back = Guide::new(graph, heuristic, start, &[Zone::at(graph.shape.spot(start))], true);
-        let search = Self { guides: [guide.clone(), back], keys: [0; 2], best: None };
-        scratch.seed(start, search.order(graph, 0).key(start, graph.shape.spot(start), 0));
+        let back = GoalDistance::new(
+            graph,
+            heuristic,
+            start,
+            &[Zone::at(graph.shape.array_pos(start))],
+            true,
+        );
+        let search = Self { guides: [to_goal.clone(), back], keys: [0; 2], best: None };
+        scratch.seed(start, search.order(graph, 0).key(start, graph.shape.array_pos(start), 0));
         let twin = scratch.twin.get_or_insert_default();
         twin.reset(graph.shape.len());
         for node in goal.sorted_nodes() {
-            twin.seed(node, search.order(graph, 1).key(node, graph.shape.spot(node), 0));
+            twin.seed(node, search.order(graph, 1).key(node, graph.shape.array_pos(node), 0));
         }
         search
     }

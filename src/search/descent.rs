@@ -1,7 +1,7 @@
 //! Reads a path off known costs to the goal.
 
-use super::{Turn, push_move};
-use crate::grid::{Graph, directions};
+use super::path::{Turn, push_move};
+use crate::{geometry::directions, map::Graph};
 
 /// The node after `node` on a cheapest way, and the price of moving there. `left` gives the cost
 /// from a node to the goal, or `u64::MAX`.
@@ -29,7 +29,7 @@ pub(crate) fn descend(
 ) -> Option<(u32, u64)> {
     trail.clear();
     let whole = Some(left(node)).filter(|&cost| cost != u64::MAX)?;
-    trail.push(Turn { site: graph.shape.site(node), cost: 0, link: false });
+    trail.push(Turn { pos: graph.shape.pos(node), cost: 0, link: false });
     let (mut own, mut moves, mut others) = (whole, 0, u8::MAX);
     while own > 0 {
         let onward = |node: u32, dir: usize, own: u64| {
@@ -45,7 +45,7 @@ pub(crate) fn descend(
                 let Some(next) = onward(node, dir, own).filter(|_| is_legal) else { break };
                 step = next;
             }
-            trail.push(Turn { site: graph.shape.site(node), cost: whole - own, link: false });
+            trail.push(Turn { pos: graph.shape.pos(node), cost: whole - own, link: false });
             others = !(1 << dir);
         } else if let Some((next, price)) = best_move(graph, node, &left)
             && left(next) + price == own

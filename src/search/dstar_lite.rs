@@ -5,11 +5,13 @@ use std::collections::BinaryHeap;
 
 use bevy::math::IVec2;
 
-use super::{Goal, Open, Outcome, Scratch, best_move, descend};
-use crate::{
-    grid::{Graph, Stamp},
-    tables::View,
+use super::{
+    descent::{best_move, descend},
+    goal::Goal,
+    kernel::{Open, Outcome, Scratch},
+    tables::ProfileMap,
 };
+use crate::map::{Graph, Version};
 
 const NEVER: u64 = u64::MAX;
 const PAGE: usize = 32;
@@ -28,7 +30,7 @@ const UNSEEN: State = State { g: NEVER, rhs: NEVER };
 
 /// States in small pages, so that memory follows the nodes visited. Book 0 and page 0 stay
 /// blank, and stand for all that were never written.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct States {
     shelf: Vec<u32>,
     books: Vec<[u32; BOOK]>,
@@ -65,7 +67,7 @@ impl States {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct DStarLite {
     states: States,
     /// Every node whose two costs differ is in one of these, perhaps more than once and under old
@@ -75,7 +77,7 @@ pub(crate) struct DStarLite {
     /// How many entries those have.
     queued: usize,
     goals: Vec<u32>,
-    stamp: Stamp,
+    version: Version,
     start: IVec2,
     /// What the start's moves have taken off the estimates of old keys.
     drift: u64,
@@ -87,19 +89,19 @@ impl DStarLite {
     /// Brings `kept` up to date, or starts afresh if it was for something else.
     pub(crate) fn resume(
         kept: Option<Box<Self>>,
-        view: &View,
+        map: &ProfileMap,
         start: u32,
         goal: &Goal,
     ) -> Box<Self> {
-        let graph = &view.graph;
-        let (goals, spot) = (goal.sorted_nodes(), graph.shape.spot(start));
+        let graph = &map.graph;
+        let (goals, array_pos) = (goal.sorted_nodes(), graph.shape.array_pos(start));
         let rate = if graph.links.is_empty() { graph.cheapest.into() } else { 0 };
         let fits = |kept: &Self| kept.goals == goals && kept.rate <= rate;
         if let Some(mut search) =
-            kept.filter(|kept| fits(kept) && view.journal.since(kept.stamp).is_some())
+            kept.filter(|kept| fits(kept) && map.journal.since(kept.version).is_some())
         {
-            search.drift += search.rate * graph.lattice.distance(spot - search.start);
-            search.start = spot;
+            search.drift += search.rate * graph.lattice.distance(array_pos - search.start);
+            search.start = array_pos;
             return search;
         }
         let mut search = Box::new(Self {
@@ -108,8 +110,8 @@ impl DStarLite {
             falling: Open::default(),
             queued: 0,
             goals: goals.clone(),
-            stamp: view.journal.now(),
-            start: spot,
+            version: map.journal.now(),
+            start: array_pos,
             drift: 0,
             rate,
         });
@@ -121,7 +123,7 @@ impl DStarLite {
 
     #[inline(always)]
     fn key(&self, graph: &Graph, node: u32, state: State) -> u64 {
-        let estimate = self.rate * graph.lattice.distance(graph.shape.spot(node) - self.start);
+        let estimate = self.rate * graph.lattice.distance(graph.shape.array_pos(node) - self.start);
         state.g.min(state.rhs).saturating_add(estimate + self.drift)
     }
 
@@ -170,11 +172,11 @@ impl DStarLite {
         }
     }
 
-    fn catch_up(&mut self, view: &View) -> u64 {
-        let stamp = core::mem::replace(&mut self.stamp, view.journal.now());
-        let mut nodes = view.affected(view.journal.since(stamp).into_iter().flatten());
+    fn catch_up(&mut self, map: &ProfileMap) -> u64 {
+        let version = core::mem::replace(&mut self.version, map.journal.now());
+        let mut nodes = map.affected(map.journal.since(version).into_iter().flatten());
         for &node in &nodes {
-            self.reconsider(&view.graph, node);
+            self.reconsider(&map.graph, node);
         }
         let work = nodes.len() as u64;
         if self.queued > 2 * PAGE * self.states.pages.len() {
@@ -183,17 +185,22 @@ impl DStarLite {
             nodes.sort_unstable();
             nodes.dedup();
             for node in nodes {
-                self.suggest(&view.graph, node, self.states.get(node).rhs);
+                self.suggest(&map.graph, node, self.states.get(node).rhs);
             }
         }
         work
     }
 
     /// Stops with the path in the scratch's trail, and names its end.
-    pub(crate) fn advance(&mut self, view: &View, scratch: &mut Scratch, until: u64) -> Outcome {
-        let graph = &view.graph;
+    pub(crate) fn advance(
+        &mut self,
+        map: &ProfileMap,
+        scratch: &mut Scratch,
+        until: u64,
+    ) -> Outcome {
+        let graph = &map.graph;
         let start = graph.shape.node_at(self.start);
-        scratch.work += self.catch_up(view);
+        scratch.work += self.catch_up(map);
         let mut limit = self.limit(graph, start);
         loop {
             if scratch.work >= until {

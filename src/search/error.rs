@@ -2,7 +2,7 @@
 
 use bevy::reflect::Reflect;
 
-use crate::grid::NavCell;
+use crate::geometry::NavCell;
 
 /// Why there is no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, thiserror::Error)]
@@ -66,4 +66,13 @@ pub enum PathError {
     /// A solid agent has made no headway for a long time, because others hold the way.
     #[error("other solid agents hold the way")]
     Crowded,
+    /// The request says in two ways where its path should end.
+    #[error("the request has more than one of `adjacent`, `within` and `away_from`: keep one")]
+    ConflictingOptions,
+    /// The entity's [`InNavSpace`](crate::InNavSpace) names an entity that has no grid.
+    #[error("`InNavSpace` names an entity that has no `NavSpace`")]
+    NoSpace,
+    /// A list of cells is no path, because this cell cannot be entered from the one before it.
+    #[error("no legal move leads to {0} from the cell before it")]
+    IllegalStep(NavCell),
 }

@@ -3,10 +3,14 @@
 use bevy::math::{IVec2, IVec3};
 use smallvec::SmallVec;
 
-use super::{Estimate, Heuristic};
-use crate::{
-    grid::{DIAGONAL, Graph, Lattice, STRAIGHT, from_tiles},
+use super::{
+    kernel::Estimate,
+    options::Heuristic,
     tables::{Bound, Landmarks},
+};
+use crate::{
+    geometry::{DIAGONAL, Lattice, STRAIGHT, from_tiles},
+    map::Graph,
 };
 
 /// How many of the nearest goals steer a search. The others count as a ring around the start.
@@ -14,7 +18,8 @@ const STEERING: usize = 4;
 /// Among more links than this, one is likely to end near any goal, so none is looked at.
 const FEW_LINKS: usize = 32;
 
-/// A convex set of spots: a range of x, of y, and of their sum, which is a hex lattice's third axis.
+/// A convex set of array positions: a range of x, of y, and of their sum, which is a hex
+/// lattice's third axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Zone {
     pub low: IVec3,
@@ -23,8 +28,8 @@ pub(crate) struct Zone {
 
 impl Zone {
     #[inline]
-    pub(crate) fn at(spot: IVec2) -> Self {
-        let at = spot.extend(spot.x + spot.y);
+    pub(crate) fn at(array_pos: IVec2) -> Self {
+        let at = array_pos.extend(array_pos.x + array_pos.y);
         Self { low: at, high: at }
     }
 
@@ -33,29 +38,29 @@ impl Zone {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    /// How far `spot` lies outside each range.
+    /// How far `array_pos` lies outside each range.
     #[inline]
-    fn gaps(&self, spot: IVec2) -> IVec3 {
-        let at = spot.extend(spot.x + spot.y);
+    fn gaps(&self, array_pos: IVec2) -> IVec3 {
+        let at = array_pos.extend(array_pos.x + array_pos.y);
         (self.low - at).max(at - self.high).max(IVec3::ZERO)
     }
 
     #[inline]
-    fn spans(&self, spot: IVec2, axis: usize) -> bool {
-        (spot[axis] - self.low[axis]) as u32 <= (self.high[axis] - self.low[axis]) as u32
+    fn spans(&self, array_pos: IVec2, axis: usize) -> bool {
+        (array_pos[axis] - self.low[axis]) as u32 <= (self.high[axis] - self.low[axis]) as u32
     }
 
-    /// Whether `spot` is within the ranges of x and y.
+    /// Whether `array_pos` is within the ranges of x and y.
     #[inline]
-    pub(crate) fn holds(&self, spot: IVec2) -> bool {
-        self.spans(spot, 0) && self.spans(spot, 1)
+    pub(crate) fn holds(&self, array_pos: IVec2) -> bool {
+        self.spans(array_pos, 0) && self.spans(array_pos, 1)
     }
 
-    /// A walk from `spot` by the diagonal `step` takes at least this many before a straight run
+    /// A walk from `array_pos` by the diagonal `step` takes at least this many before a straight run
     /// from it can enter the zone.
     #[inline]
-    pub(crate) fn steps_to_align(&self, spot: IVec2, step: IVec2) -> u32 {
-        let (low, high) = (self.low.truncate() - spot, self.high.truncate() - spot);
+    pub(crate) fn steps_to_align(&self, array_pos: IVec2, step: IVec2) -> u32 {
+        let (low, high) = (self.low.truncate() - array_pos, self.high.truncate() - array_pos);
         let rising = step.cmpgt(IVec2::ZERO);
         let (near, far) = (IVec2::select(rising, low, -high), IVec2::select(rising, high, -low));
         if far.min_element() > 0 { near.min_element().max(1) as u32 } else { u32::MAX }
@@ -64,18 +69,18 @@ impl Zone {
     /// The fewest steps, one or more, in the straight direction `dir` that end where
     /// [`holds`](Self::holds) is true.
     #[inline]
-    pub(crate) fn steps_ahead(&self, spot: IVec2, dir: usize) -> Option<u32> {
+    pub(crate) fn steps_ahead(&self, array_pos: IVec2, dir: usize) -> Option<u32> {
         let axis = dir / 2 % 2;
-        if !self.spans(spot, 1 - axis) {
+        if !self.spans(array_pos, 1 - axis) {
             return None;
         }
-        let (low, high) = (self.low[axis] - spot[axis], self.high[axis] - spot[axis]);
+        let (low, high) = (self.low[axis] - array_pos[axis], self.high[axis] - array_pos[axis]);
         let (near, far) = if dir < 4 { (low, high) } else { (-high, -low) };
         (far > 0).then_some(near.max(1) as u32)
     }
 }
 
-/// The lattice's own distance to one spot: the usual heuristic, with nothing left to decide.
+/// The lattice's own distance to one array position: the usual heuristic, with nothing left to decide.
 #[derive(Clone, Copy)]
 pub(crate) struct Direct {
     goal: IVec2,
@@ -100,8 +105,8 @@ impl Direct {
 
 impl Estimate for Direct {
     #[inline(always)]
-    fn key(&self, _: u32, spot: IVec2, cost: u64) -> u64 {
-        let delta = spot - self.goal;
+    fn key(&self, _: u32, array_pos: IVec2, cost: u64) -> u64 {
+        let delta = array_pos - self.goal;
         let (x, y) = (delta.x.unsigned_abs(), delta.y.unsigned_abs());
         let long = x.max(y).max((delta.x + delta.y).unsigned_abs() & self.third_axis);
         cost + self.rates.0 * u64::from(long) + self.rates.1 * u64::from(x.min(y))
@@ -118,9 +123,9 @@ pub(crate) struct Marked<'a, H> {
 
 impl<H: Estimate> Estimate for Marked<'_, H> {
     #[inline(always)]
-    fn key(&self, node: u32, spot: IVec2, cost: u64) -> u64 {
+    fn key(&self, node: u32, array_pos: IVec2, cost: u64) -> u64 {
         let marked = cost + self.landmarks.estimate(self.graph, self.bound, node);
-        marked.max(self.plain.key(node, spot, cost))
+        marked.max(self.plain.key(node, array_pos, cost))
     }
 
     #[inline(always)]
@@ -131,16 +136,16 @@ impl<H: Estimate> Estimate for Marked<'_, H> {
 
 /// Any heuristic, to any goals, on a map with any links.
 #[derive(Clone, Debug)]
-pub(crate) struct Guide {
+pub(crate) struct GoalDistance {
     heuristic: Heuristic,
     zones: SmallVec<[Zone; STEERING]>,
-    /// A spot, and the least distance from it to the goals that `zones` leaves out.
+    /// An array position, and the least distance from it to the goals that `zones` leaves out.
     others: Option<(Zone, u64)>,
     /// Where links begin, and the least that it costs to finish from there by one.
     links: Option<(Zone, u64)>,
 }
 
-impl Guide {
+impl GoalDistance {
     /// Guides a search from `start` to the nearest of `zones`, along moves or `backward`.
     pub(crate) fn new(
         graph: &Graph,
@@ -149,40 +154,40 @@ impl Guide {
         zones: &[Zone],
         backward: bool,
     ) -> Self {
-        let mut guide = Self { heuristic, zones: SmallVec::new(), others: None, links: None };
+        let mut to_goal = Self { heuristic, zones: SmallVec::new(), others: None, links: None };
         if zones.len() <= STEERING {
-            guide.zones.extend_from_slice(zones);
+            to_goal.zones.extend_from_slice(zones);
         } else {
-            let spot = graph.shape.spot(start);
+            let array_pos = graph.shape.array_pos(start);
             let mut nearest = [(u64::MAX, 0); STEERING + 1];
             for (index, zone) in zones.iter().enumerate() {
-                let distance = guide.distance(graph, zone, spot);
+                let distance = to_goal.distance(graph, zone, array_pos);
                 if distance < nearest[STEERING].0 {
                     nearest[STEERING] = (distance, index);
                     nearest.sort_unstable();
                 }
             }
-            guide.zones.extend(nearest[..STEERING].iter().map(|near| zones[near.1]));
-            guide.others = Some((Zone::at(spot), nearest[STEERING].0));
+            to_goal.zones.extend(nearest[..STEERING].iter().map(|near| zones[near.1]));
+            to_goal.others = Some((Zone::at(array_pos), nearest[STEERING].0));
         }
         if graph.links.len() > FEW_LINKS {
             let spread = graph.links.spread(&graph.shape);
             let near = spread.ends[usize::from(backward)];
             let least = u64::from(spread.shortest) * u64::from(graph.cheapest);
-            guide.links = Some((Zone::at(near.min).union(Zone::at(near.max)), least));
-            return guide;
+            to_goal.links = Some((Zone::at(near.min).union(Zone::at(near.max)), least));
+            return to_goal;
         }
-        guide.links = (graph.links.iter())
+        to_goal.links = (graph.links.iter())
             .map(|(from, to, length)| {
                 let (near, far) = if backward { (to, from) } else { (from, to) };
-                let onward = guide.estimate(graph, graph.shape.spot(far));
+                let onward = to_goal.estimate(graph, graph.shape.array_pos(far));
                 (
-                    Zone::at(graph.shape.spot(near)),
+                    Zone::at(graph.shape.array_pos(near)),
                     u64::from(length) * u64::from(graph.cheapest) + onward,
                 )
             })
             .reduce(|a, b| (a.0.union(b.0), a.1.min(b.1)));
-        guide
+        to_goal
     }
 
     /// The same estimate in its fast form, if it has one.
@@ -197,8 +202,8 @@ impl Guide {
     }
 
     #[inline]
-    pub(crate) fn estimate(&self, graph: &Graph, spot: IVec2) -> u64 {
-        let distance = |zone: &Zone| self.distance(graph, zone, spot);
+    pub(crate) fn estimate(&self, graph: &Graph, array_pos: IVec2) -> u64 {
+        let distance = |zone: &Zone| self.distance(graph, zone, array_pos);
         let mut least = self.zones.iter().map(distance).min().unwrap_or(0);
         if let Some((centre, radius)) = &self.others {
             least = least.min(radius.saturating_sub(distance(centre)));
@@ -207,8 +212,8 @@ impl Guide {
     }
 
     #[inline]
-    fn distance(&self, graph: &Graph, zone: &Zone, spot: IVec2) -> u64 {
-        let gaps = zone.gaps(spot).as_u64vec3();
+    fn distance(&self, graph: &Graph, zone: &Zone, array_pos: IVec2) -> u64 {
+        let gaps = zone.gaps(array_pos).as_u64vec3();
         let (long, short) = (gaps.x.max(gaps.y), gaps.x.min(gaps.y));
         let straight = u64::from(STRAIGHT);
         let length = match self.heuristic {
@@ -225,19 +230,19 @@ impl Guide {
                 (square.sqrt() * f64::from(STRAIGHT)) as u64
             }
             Heuristic::Custom(custom) => {
-                let cell = |spot| graph.tiling.cell(graph.shape.site_at(spot));
-                let nearest = spot.clamp(zone.low.truncate(), zone.high.truncate());
-                return from_tiles(custom.0(cell(spot), cell(nearest))).min(1 << 44);
+                let cell = |array_pos| graph.tiling.cell(graph.shape.pos_at(array_pos));
+                let nearest = array_pos.clamp(zone.low.truncate(), zone.high.truncate());
+                return from_tiles(custom.0(cell(array_pos), cell(nearest))).min(1 << 44);
             }
         };
         length * u64::from(graph.cheapest)
     }
 }
 
-/// A [`Guide`] with a weight on each term, in 256ths: weighted A* and greedy search.
+/// A [`GoalDistance`] with a weight on each term, in 256ths: weighted A* and greedy search.
 pub(crate) struct Weighted<'a> {
     pub graph: &'a Graph,
-    pub guide: &'a Guide,
+    pub to_goal: &'a GoalDistance,
     pub weights: Weights,
 }
 
@@ -253,8 +258,8 @@ impl Weights {
 
 impl Estimate for Weighted<'_> {
     #[inline(always)]
-    fn key(&self, _: u32, spot: IVec2, cost: u64) -> u64 {
-        let estimate = self.guide.estimate(self.graph, spot);
+    fn key(&self, _: u32, array_pos: IVec2, cost: u64) -> u64 {
+        let estimate = self.to_goal.estimate(self.graph, array_pos);
         (cost * self.weights.cost + estimate * self.weights.estimate) / 256
     }
 }

@@ -2,11 +2,13 @@
 
 use prefetch_index::prefetch_index;
 
-use super::{Aim, Goal, Open, Outcome, Scratch, Wave, best_move, descend};
-use crate::{
-    grid::{Graph, Stamp},
-    tables::View,
+use super::{
+    descent::{best_move, descend},
+    goal::{Goal, GoalSpec},
+    kernel::{Open, Outcome, Scratch, Wave},
+    tables::ProfileMap,
 };
+use crate::map::{Graph, Version};
 
 pub(crate) const UNREACHED: u64 = u64::MAX;
 /// How many nodes go through each pass together: few enough to stay in the cache.
@@ -31,9 +33,9 @@ fn cost_of(mark: u64) -> u64 {
 /// Repair has three stages, each of which waits for the one before: costs that no successor
 /// bears out any more are dropped, dropped and edited nodes take the best offer around them,
 /// and lowered costs spread. A new field is the third stage alone.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Field {
-    pub aim: Aim,
+    pub spec: GoalSpec,
     goal: Goal,
     /// Each node's cost above `SPREAD`, with its bits flipped so that fresh memory reads as unreached.
     marks: Vec<u64>,
@@ -45,46 +47,46 @@ pub(crate) struct Field {
     lowered: Vec<u32>,
     /// Costs below this are final.
     horizon: u64,
-    stamp: Stamp,
+    version: Version,
 }
 
 impl Field {
-    pub(crate) fn new(view: &View, aim: Aim) -> Self {
-        let goal = aim.goal(&view.graph);
+    pub(crate) fn new(map: &ProfileMap, spec: GoalSpec) -> Self {
+        let goal = spec.goal(&map.graph);
         Self {
             unsettled: goal.sorted_nodes(),
-            aim,
+            spec,
             goal,
-            marks: vec![0; view.graph.shape.len()],
+            marks: vec![0; map.graph.shape.len()],
             doubted: Open::default(),
             wave: Wave::default(),
             band: Vec::new(),
             lowered: vec![0; 8 * BATCH],
             horizon: 0,
-            stamp: view.journal.now(),
+            version: map.journal.now(),
         }
     }
 
-    pub(crate) fn bytes_for(view: &View) -> usize {
-        view.graph.shape.len() * size_of::<u64>()
+    pub(crate) fn bytes_for(map: &ProfileMap) -> usize {
+        map.graph.shape.len() * size_of::<u64>()
     }
 
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.marks[..])
     }
 
-    /// Whether the field has this view's nodes, however out of date its costs are.
-    pub(crate) fn fits(&self, view: &View) -> bool {
-        self.stamp.same_nodes(view.journal.now())
+    /// Whether the field has this profile map's nodes, however out of date its costs are.
+    pub(crate) fn fits(&self, map: &ProfileMap) -> bool {
+        self.version.same_nodes(map.journal.now())
     }
 
-    pub(crate) fn is_complete(&self, view: &View) -> bool {
-        self.horizon == UNREACHED && self.is_current(view)
+    pub(crate) fn is_complete(&self, map: &ProfileMap) -> bool {
+        self.horizon == UNREACHED && self.is_current(map)
     }
 
     /// Whether the field has been told of every edit.
-    pub(crate) fn is_current(&self, view: &View) -> bool {
-        self.stamp == view.journal.now()
+    pub(crate) fn is_current(&self, map: &ProfileMap) -> bool {
+        self.version == map.journal.now()
     }
 
     #[inline]
@@ -106,16 +108,16 @@ impl Field {
         }
     }
 
-    fn catch_up(&mut self, view: &View) {
-        let Some(changes) = view.journal.since(self.stamp) else {
-            *self = Self::new(view, core::mem::take(&mut self.aim));
+    fn catch_up(&mut self, map: &ProfileMap) {
+        let Some(changes) = map.journal.since(self.version) else {
+            *self = Self::new(map, core::mem::take(&mut self.spec));
             return;
         };
-        let mut nodes = view.affected(changes);
+        let mut nodes = map.affected(changes);
         if nodes.is_empty() {
             return;
         }
-        let old = core::mem::replace(&mut self.goal, self.aim.goal(&view.graph));
+        let old = core::mem::replace(&mut self.goal, self.spec.goal(&map.graph));
         nodes.extend(old.nodes().filter(|&node| self.goal.index_at(node).is_none()));
         nodes.extend(self.goal.nodes().filter(|&node| old.index_at(node).is_none()));
         nodes.sort_unstable();
@@ -123,7 +125,7 @@ impl Field {
             self.doubt(node);
         }
         self.unsettled.append(&mut nodes);
-        (self.horizon, self.stamp) = (0, view.journal.now());
+        (self.horizon, self.version) = (0, map.journal.now());
     }
 
     /// The lowest cost that the goals and the successors of `node` offer it.
@@ -140,13 +142,13 @@ impl Field {
     /// `until`. Returns whether it got there.
     pub(crate) fn grow(
         &mut self,
-        view: &View,
+        map: &ProfileMap,
         wanted: Option<u32>,
         work: &mut u64,
         until: u64,
     ) -> bool {
-        let graph = &view.graph;
-        self.catch_up(view);
+        let graph = &map.graph;
+        self.catch_up(map);
         while *work < until
             && let Some((cost, node)) = self.doubted.pop()
         {
@@ -222,15 +224,15 @@ impl Field {
     /// Stops with the path from `start` in the scratch's trail, and names its end.
     pub(crate) fn advance(
         &mut self,
-        view: &View,
+        map: &ProfileMap,
         start: u32,
         scratch: &mut Scratch,
         until: u64,
     ) -> Outcome {
         let before = scratch.work;
-        let grown = self.grow(view, Some(start), &mut scratch.work, until);
+        let grown = self.grow(map, Some(start), &mut scratch.work, until);
         scratch.expanded += scratch.work - before;
-        if grown { self.read(&view.graph, start, scratch) } else { Outcome::Paused }
+        if grown { self.read(&map.graph, start, scratch) } else { Outcome::Paused }
     }
 
     /// As [`advance`](Self::advance), for a start whose cost is final.

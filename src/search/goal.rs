@@ -1,4 +1,4 @@
-//! Turns what a request aims at into the nodes where a search may end.
+//! Turns the goals of a request into the nodes where a search may end.
 
 use bevy::{
     math::{IVec2, UVec2},
@@ -7,10 +7,10 @@ use bevy::{
 };
 use smallvec::SmallVec;
 
-use super::{PathError, Zone};
+use super::{error::PathError, estimate::Zone, tables::ProfileMap};
 use crate::{
-    grid::{Graph, Lattice, MAX_COORDINATE, Moves, STRAIGHT, Site, direction},
-    tables::View,
+    geometry::{Lattice, LatticePos, MAX_COORDINATE, Moves, STEPS, STRAIGHT, directions},
+    map::Graph,
 };
 
 /// Where a path must end, relative to its targets.
@@ -22,61 +22,71 @@ pub(crate) enum Reach {
     NextTo,
     Within(u32),
     AwayFrom(u32),
+    /// The request was given two of the others, and is refused.
+    Conflicting,
 }
 
-/// A target: cells up and to the right of `site`, or on a hex map around it.
+impl Reach {
+    /// This, with `other` asked for too. A later number of steps replaces an earlier one.
+    pub(crate) fn and(self, other: Self) -> Self {
+        let is_same_kind = core::mem::discriminant(&self) == core::mem::discriminant(&other);
+        if self == Self::At || is_same_kind { other } else { Self::Conflicting }
+    }
+}
+
+/// A target: cells up and to the right of `pos`, or on a hex map around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Area {
-    pub site: Site,
+    pub pos: LatticePos,
     pub size: UVec2,
     /// Which of the request's goals it is.
     pub index: u32,
 }
 
 impl Area {
-    /// The sites on which a body overlaps this area: a box, and a margin of steps around it.
+    /// The positions on which a body overlaps this area: a box, and a margin of steps around it.
     #[inline]
     fn overlap(&self, graph: &Graph) -> (IVec2, IVec2, i32) {
         let extra = self.size.clamp(UVec2::ONE, UVec2::splat(1 << 16)).as_ivec2() - 1;
-        let (at, body) = (self.site.at, i32::from(graph.size) - 1);
+        let (at, body) = (self.pos.at, i32::from(graph.size) - 1);
         match graph.lattice {
             Lattice::Hex => (at, at, extra.x + body),
             Lattice::Square(_) => (at - body, at + extra, 0),
         }
     }
 
-    /// From the nearest site of the box to `site`.
+    /// From the nearest position of the box to `pos`.
     #[inline]
-    pub(crate) fn offset(&self, graph: &Graph, site: Site) -> IVec2 {
+    pub(crate) fn offset(&self, graph: &Graph, pos: LatticePos) -> IVec2 {
         let (low, high, _) = self.overlap(graph);
-        site.at - site.at.clamp(low, high)
+        pos.at - pos.at.clamp(low, high)
     }
 
-    /// No walk from `site` to an overlap with this area is shorter.
+    /// No walk from `pos` to an overlap with this area is shorter.
     #[inline(always)]
-    pub(crate) fn distance(&self, graph: &Graph, site: Site) -> u64 {
+    pub(crate) fn distance(&self, graph: &Graph, pos: LatticePos) -> u64 {
         let apart = if self.size == UVec2::ONE && graph.size == 1 {
-            graph.lattice.distance(site.at - self.site.at)
+            graph.lattice.distance(pos.at - self.pos.at)
         } else {
             let margin = self.overlap(graph).2 as u64 * u64::from(STRAIGHT);
-            graph.lattice.distance(self.offset(graph, site)).saturating_sub(margin)
+            graph.lattice.distance(self.offset(graph, pos)).saturating_sub(margin)
         };
-        if site.floor == self.site.floor { apart } else { u64::MAX }
+        if pos.floor == self.pos.floor { apart } else { u64::MAX }
     }
 
-    /// The steps between this area and a body on `site`: 0 if they overlap, 1 if they touch.
-    pub(crate) fn gap(&self, graph: &Graph, site: Site) -> u32 {
-        if site.floor != self.site.floor {
+    /// The steps between this area and a body on `pos`: 0 if they overlap, 1 if they touch.
+    pub(crate) fn gap(&self, graph: &Graph, pos: LatticePos) -> u32 {
+        if pos.floor != self.pos.floor {
             return u32::MAX;
         }
-        graph.lattice.steps(self.offset(graph, site)).saturating_sub(self.overlap(graph).2 as u32)
+        graph.lattice.steps(self.offset(graph, pos)).saturating_sub(self.overlap(graph).2 as u32)
     }
 
-    /// The stored sites on the rim of those whose gap is at most `gap`.
-    fn rim(&self, graph: &Graph, gap: u32) -> impl Iterator<Item = Site> {
+    /// The stored positions on the rim of those whose gap is at most `gap`.
+    fn rim(&self, graph: &Graph, gap: u32) -> impl Iterator<Item = LatticePos> {
         let (low, high, margin) = self.overlap(graph);
         let reach = margin + gap.min(8 * MAX_COORDINATE as u32) as i32;
-        let (bounds, floor) = (graph.shape.bounds, self.site.floor);
+        let (bounds, floor) = (graph.shape.bounds, self.pos.floor);
         let rows = (low.y - reach).max(bounds.min.y)..=(high.y + reach).min(bounds.max.y);
         rows.flat_map(move |y| {
             let dy = y - y.clamp(low.y, high.y);
@@ -93,23 +103,23 @@ impl Area {
             };
             (first..=last)
                 .step_by(stride as usize)
-                .map(move |x| Site { at: IVec2::new(x, y), floor })
+                .map(move |x| LatticePos { at: IVec2::new(x, y), floor })
         })
     }
 }
 
-/// What a request aims at, once its entities and points are looked up.
+/// The goals of a request, once its entities and points are looked up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Aim {
+pub(crate) struct GoalSpec {
     pub areas: SmallVec<[Area; 1]>,
     pub reach: Reach,
 }
 
-impl Aim {
-    /// The site, if the aim is to stand on just one.
-    pub(crate) fn only_cell(&self) -> Option<Site> {
+impl GoalSpec {
+    /// The position, if only one will do.
+    pub(crate) fn only_cell(&self) -> Option<LatticePos> {
         match self.areas[..] {
-            [area] if self.reach == Reach::At && area.size == UVec2::ONE => Some(area.site),
+            [area] if self.reach == Reach::At && area.size == UVec2::ONE => Some(area.pos),
             _ => None,
         }
     }
@@ -117,43 +127,44 @@ impl Aim {
     /// The node of `area`, if only standing on that will do.
     #[inline]
     pub(crate) fn exact_node(&self, graph: &Graph, area: &Area) -> Option<u32> {
-        graph.open_node(area.site).filter(|_| self.reach == Reach::At && area.size == UVec2::ONE)
+        graph.open_node(area.pos).filter(|_| self.reach == Reach::At && area.size == UVec2::ONE)
     }
 
-    fn satisfies(&self, graph: &Graph, area: &Area, site: Site) -> bool {
+    fn satisfies(&self, graph: &Graph, area: &Area, pos: LatticePos) -> bool {
         match self.reach {
-            _ if self.exact_node(graph, area).is_some() => site == area.site,
+            _ if self.exact_node(graph, area).is_some() => pos == area.pos,
             // A big unit that cannot stand on the cell settles for covering it.
-            Reach::At => area.gap(graph, site) == 0,
-            Reach::NextTo => area.gap(graph, site) == 1 && !fenced_off(graph, area, site),
-            Reach::Within(steps) => area.gap(graph, site) <= steps.min(u32::MAX - 1),
-            Reach::AwayFrom(steps) => self.areas.iter().all(|area| area.gap(graph, site) >= steps),
+            Reach::At => area.gap(graph, pos) == 0,
+            Reach::NextTo => area.gap(graph, pos) == 1 && is_within_reach(graph, area, pos),
+            Reach::Conflicting => false,
+            Reach::Within(steps) => area.gap(graph, pos) <= steps.min(u32::MAX - 1),
+            Reach::AwayFrom(steps) => self.areas.iter().all(|area| area.gap(graph, pos) >= steps),
         }
     }
 
-    /// The index of a goal that is reached by standing on `site`.
-    pub(crate) fn reached(&self, graph: &Graph, site: Site) -> Option<u32> {
+    /// The index of a goal that is reached by standing on `pos`.
+    pub(crate) fn reached(&self, graph: &Graph, pos: LatticePos) -> Option<u32> {
         // All threats are asked about at once.
         let asked = if matches!(self.reach, Reach::AwayFrom(_)) { 1 } else { self.areas.len() };
         self.areas
             .iter()
             .take(asked)
-            .find(|area| self.satisfies(graph, area, site))
+            .find(|area| self.satisfies(graph, area, pos))
             .map(|area| area.index)
     }
 
-    /// How badly `site` misses. Only the order of two misses means anything.
-    pub(crate) fn miss(&self, graph: &Graph, site: Site) -> (i64, i64) {
+    /// How badly `pos` misses. Only the order of two misses means anything.
+    pub(crate) fn miss(&self, graph: &Graph, pos: LatticePos) -> (i64, i64) {
         let misses = self.areas.iter().map(|area| {
-            let offset = area.offset(graph, site);
-            (i64::from(site.floor.abs_diff(area.site.floor)), graph.lattice.dot(offset, offset))
+            let offset = area.offset(graph, pos);
+            (i64::from(pos.floor.abs_diff(area.pos.floor)), graph.lattice.dot(offset, offset))
         });
         let (floors, square) = misses.min().unwrap_or_default();
         if matches!(self.reach, Reach::AwayFrom(_)) { (-floors, -square) } else { (floors, square) }
     }
 
-    /// The nodes where a path from outside the aim first meets it. A move changes a gap by one
-    /// step at most, so those are its rim and the far ends of links.
+    /// The nodes where a path from outside first meets these goals. A move changes a gap by one
+    /// step at most, so those are their rim and the far ends of links.
     pub(crate) fn goal(&self, graph: &Graph) -> Goal {
         let mut goal = Goal::default();
 
@@ -162,7 +173,7 @@ impl Aim {
             goal.rest.reserve(self.areas.len());
         }
         let gap = match self.reach {
-            Reach::At => 0,
+            Reach::At | Reach::Conflicting => 0,
             Reach::NextTo => 1,
             Reach::Within(steps) | Reach::AwayFrom(steps) => steps,
         };
@@ -174,13 +185,13 @@ impl Aim {
             let asks =
                 area.index == self.areas[0].index || !matches!(self.reach, Reach::AwayFrom(_));
             let exits =
-                graph.links.iter().take_while(|_| asks).map(|(_, to, _)| graph.shape.site(to));
+                graph.links.iter().take_while(|_| asks).map(|(_, to, _)| graph.shape.pos(to));
             let rivals = self.rivals(graph, area);
             let rim = area
                 .rim(graph, gap)
-                .filter(|&site| rivals.as_ref().unwrap_or(self).satisfies(graph, area, site));
-            let sites = rim.chain(exits.filter(|&site| self.satisfies(graph, area, site)));
-            goal.add(graph, sites.filter_map(|site| graph.open_node(site)), area.index);
+                .filter(|&pos| rivals.as_ref().unwrap_or(self).satisfies(graph, area, pos));
+            let places = rim.chain(exits.filter(|&pos| self.satisfies(graph, area, pos)));
+            goal.add(graph, places.filter_map(|pos| graph.open_node(pos)), area.index);
         }
         goal
     }
@@ -190,17 +201,17 @@ impl Aim {
         let Reach::AwayFrom(steps) = self.reach else { return None };
         let span = u64::from(steps) + u64::from(area.size.max_element()) + u64::from(graph.size);
         let near =
-            self.areas.iter().filter(|other| u64::from(other.gap(graph, area.site)) <= 3 * span);
+            self.areas.iter().filter(|other| u64::from(other.gap(graph, area.pos)) <= 3 * span);
         Some(Self { areas: near.copied().collect(), reach: self.reach })
     }
 
-    /// Why no node of this aim can be reached.
+    /// Why none of these goals can be reached.
     pub(crate) fn failure(&self, graph: &Graph) -> PathError {
         match &self.areas[..] {
             [] => PathError::NoGoal,
-            [area] if self.reach == Reach::At && graph.open_node(area.site).is_none() => {
-                let cell = graph.tiling.cell(area.site);
-                match graph.shape.node(area.site) {
+            [area] if self.reach == Reach::At && graph.open_node(area.pos).is_none() => {
+                let cell = graph.tiling.cell(area.pos);
+                match graph.shape.node(area.pos) {
                     Some(_) => PathError::GoalBlocked(cell),
                     None => PathError::GoalOutside(cell),
                 }
@@ -211,17 +222,17 @@ impl Aim {
 
     /// The nodes in the region of `start` that miss least. Chunks are looked at nearest first,
     /// and only while they can still hold one.
-    pub(crate) fn closest(&self, view: &View, start: u32) -> Goal {
-        let (graph, region) = (&view.graph, view.regions.of(&view.graph, start));
-        let miss = |node: u32| self.miss(graph, graph.shape.site(node));
-        let mut chunks: Vec<_> = (view.regions.chunks_of(graph, region))
+    pub(crate) fn closest(&self, map: &ProfileMap, start: u32) -> Goal {
+        let (graph, region) = (&map.graph, map.regions.of(&map.graph, start));
+        let miss = |node: u32| self.miss(graph, graph.shape.pos(node));
+        let mut chunks: Vec<_> = (map.regions.chunks_of(graph, region))
             .map(|area| {
-                let ends = [area.min, area.max - 1].map(|spot| graph.shape.site_at(spot));
+                let ends = [area.min, area.max - 1].map(|array_pos| graph.shape.pos_at(array_pos));
                 if ends[0].floor != ends[1].floor {
                     return ((0, 0), area);
                 }
-                let (floors, square) = self.miss(graph, graph.shape.site_at(area.center()));
-                // No spot of a chunk is further than this from its middle, on either lattice.
+                let (floors, square) = self.miss(graph, graph.shape.pos_at(area.center()));
+                // No array position of a chunk is further than this from its middle, on either lattice.
                 let least = ((square as f64 / 2.0).sqrt() - 28.0).max(0.0);
                 ((floors, (2.0 * least * least) as i64), area)
             })
@@ -232,7 +243,7 @@ impl Aim {
             if least > best {
                 break;
             }
-            for node in view.regions.nodes_in(graph, area, region) {
+            for node in map.regions.nodes_in(graph, area, region) {
                 let miss = miss(node);
                 if miss < best {
                     best = miss;
@@ -247,11 +258,12 @@ impl Aim {
     }
 }
 
-/// Whether a thin wall stands between a body on `site` and the area that it touches.
-fn fenced_off(graph: &Graph, area: &Area, site: Site) -> bool {
-    let toward = direction(-area.offset(graph, site));
-    let node = graph.shape.node(site).filter(|_| !graph.bars.is_empty());
-    node.zip(toward).is_some_and(|(node, dir)| graph.moves_among(node, |_| true) >> dir & 1 == 0)
+/// Whether a body on `pos` could step onto the area that it touches, were that area open.
+fn is_within_reach(graph: &Graph, area: &Area, pos: LatticePos) -> bool {
+    let overlaps = |pos| area.gap(graph, pos) == 0;
+    let is_open = |node| graph.is_open(node) || overlaps(graph.shape.pos(node));
+    let moves = graph.open_node(pos).map_or(0, |node| graph.moves_among(node, is_open));
+    directions(moves).any(|dir| overlaps(pos.offset(STEPS[dir])))
 }
 
 /// The nodes where a search may end, each with the index of the goal that it serves.
@@ -271,7 +283,7 @@ impl Goal {
             if self.first.get_or_insert((node, index)).0 != node {
                 self.rest.entry(node).or_insert(index);
             }
-            Zone::at(graph.shape.spot(node))
+            Zone::at(graph.shape.array_pos(node))
         });
         self.zones.extend(zones.reduce(Zone::union));
     }

@@ -3,11 +3,15 @@
 use bevy::math::IVec2;
 
 use super::{
-    BY_LINE, Course, Estimate, Expand, Frontier, Goal, Outcome, Scratch, Steps, Turn, Visit,
+    goal::Goal,
+    kernel::{BY_LINE, Estimate, Expand, Frontier, Outcome, Scratch, Steps, Visit},
+    path::Turn,
+    setup::SearchSetup,
+    tables::{Hierarchy, ProfileMap},
 };
 use crate::{
-    grid::{Graph, STEPS, directions},
-    tables::{Hierarchy, View},
+    geometry::{STEPS, directions},
+    map::Graph,
 };
 
 /// Refinement joins portals of the route that are about this many steps apart. Skipping those
@@ -39,12 +43,12 @@ impl Expand for Coarse<'_> {
     }
 
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let (graph, spot) = (self.graph, self.graph.shape.spot(node));
-        let chunk = Hierarchy::chunk_of(spot);
+        let (graph, array_pos) = (self.graph, self.graph.shape.array_pos(node));
+        let chunk = Hierarchy::chunk_of(array_pos);
         let detailed = self.is_detailed(chunk);
         let mut moves = graph.moves[node as usize];
         for dir in directions(moves) {
-            let next = Hierarchy::chunk_of(spot + STEPS[dir]);
+            let next = Hierarchy::chunk_of(array_pos + STEPS[dir]);
             let enters = if next == chunk {
                 detailed
             } else {
@@ -63,12 +67,12 @@ impl Expand for Coarse<'_> {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) enum Hierarchical {
     #[default]
     Routing,
     /// Searching toward the last of `stops`, which run from the goal back.
-    Refining { stops: Vec<u32>, stretch: Box<Course> },
+    Refining { stops: Vec<u32>, stretch: Box<SearchSetup> },
     /// Searching exactly, until no path can be two thirds as cheap as `turns`, which end on `end`.
     Checking { turns: Vec<Turn>, end: u32 },
 }
@@ -77,47 +81,50 @@ impl Hierarchical {
     /// Stops with the path in the scratch's trail, and names its end.
     pub(crate) fn advance(
         &mut self,
-        view: &View,
-        course: &Course,
+        map: &ProfileMap,
+        setup: &SearchSetup,
         scratch: &mut Scratch,
         until: u64,
     ) -> Outcome {
-        let graph = &view.graph;
+        let graph = &map.graph;
         loop {
             let outcome = match self {
                 Self::Routing => {
-                    let Some(hierarchy) = &view.hierarchy else { return Outcome::Exhausted };
-                    let hull = course.hull();
-                    let [start, low, high] =
-                        [graph.shape.spot(course.start), hull.low.truncate(), hull.high.truncate()]
-                            .map(Hierarchy::chunk_of);
+                    let Some(hierarchy) = &map.hierarchy else { return Outcome::Exhausted };
+                    let hull = setup.hull();
+                    let [start, low, high] = [
+                        graph.shape.array_pos(setup.start),
+                        hull.low.truncate(),
+                        hull.high.truncate(),
+                    ]
+                    .map(Hierarchy::chunk_of);
                     let coarse = Coarse { graph, hierarchy, start, goals: (low, high) };
-                    course.run(view, &coarse, scratch, until, u64::MAX)
+                    setup.run(map, &coarse, scratch, until, u64::MAX)
                 }
                 Self::Refining { stretch, .. } => {
-                    stretch.run(view, &Steps(graph), scratch, until, u64::MAX)
+                    stretch.run(map, &Steps(graph), scratch, until, u64::MAX)
                 }
                 Self::Checking { turns, .. } => {
                     let enough = turns.last().map_or(u64::MAX, |end| (end.cost * 2).div_ceil(3));
-                    course.run(view, &Steps(graph), scratch, until, enough.saturating_sub(1))
+                    setup.run(map, &Steps(graph), scratch, until, enough.saturating_sub(1))
                 }
             };
             if outcome == Outcome::Exhausted && matches!(self, Self::Routing) {
                 // A chunk that was built while the search waited may have stranded it. Only an exact
                 // search can say that there is no path.
-                course.seed(view, scratch);
-                *self = Self::Checking { turns: Vec::new(), end: course.start };
+                setup.seed(map, scratch);
+                *self = Self::Checking { turns: Vec::new(), end: setup.start };
                 continue;
             }
             let Outcome::Stopped(node) = outcome else { return outcome };
             let (from, stops) = match core::mem::take(self) {
-                Self::Routing => (course.start, stops(graph, scratch, node)),
+                Self::Routing => (setup.start, stops(graph, scratch, node)),
                 Self::Refining { mut stops, .. } => {
                     scratch.trace(graph, node, false);
                     stops.pop();
                     (node, stops)
                 }
-                Self::Checking { .. } if course.goal.index_at(node).is_some() => {
+                Self::Checking { .. } if setup.goal.index_at(node).is_some() => {
                     scratch.trace(graph, node, false);
                     return outcome;
                 }
@@ -129,11 +136,11 @@ impl Hierarchical {
             *self = if let Some(&stop) = stops.last() {
                 let mut goal = Goal::default();
                 goal.add(graph, [stop], 0);
-                let stretch = Box::new(Course::exact(view, from, goal));
-                stretch.seed(view, scratch);
+                let stretch = Box::new(SearchSetup::exact(map, from, goal));
+                stretch.seed(map, scratch);
                 Self::Refining { stops, stretch }
             } else {
-                course.seed(view, scratch);
+                setup.seed(map, scratch);
                 Self::Checking { turns: core::mem::take(&mut scratch.trail), end: from }
             };
         }
@@ -142,10 +149,10 @@ impl Hierarchical {
 
 /// The nodes that refinement passes through, from `end` back toward the start.
 fn stops(graph: &Graph, scratch: &Scratch, end: u32) -> Vec<u32> {
-    let (mut stops, mut last, mut apart) = (vec![end], graph.shape.spot(end), 0);
+    let (mut stops, mut last, mut apart) = (vec![end], graph.shape.array_pos(end), 0);
     for (node, _) in scratch.ancestry(end).filter(|(node, visit)| visit.parent != *node) {
-        let spot = graph.shape.spot(node);
-        apart += graph.lattice.steps(spot - core::mem::replace(&mut last, spot));
+        let array_pos = graph.shape.array_pos(node);
+        apart += graph.lattice.steps(array_pos - core::mem::replace(&mut last, array_pos));
         if apart >= STRETCH {
             stops.push(node);
             apart = 0;

@@ -2,10 +2,14 @@
 
 use bevy::math::IVec2;
 
-use super::{Estimate, Expand, FROM_START, Frontier, Steps, Visit, Zone};
-use crate::{
-    grid::{DIAGONAL, Graph, STEPS, STRAIGHT, directions},
+use super::{
+    estimate::Zone,
+    kernel::{Estimate, Expand, FROM_START, Frontier, Steps, Visit},
     tables::JumpTable,
+};
+use crate::{
+    geometry::{DIAGONAL, STEPS, STRAIGHT, directions},
+    map::Graph,
 };
 
 /// A diagonal walk goes this far, and then waits its turn in the open list.
@@ -34,7 +38,7 @@ struct Hop {
 
 /// Room for the jumps of one expansion. They are listed first and offered afterwards, so that
 /// the memory of all their ends is fetched at once.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Hops([Hop; MOST_HOPS]);
 
 impl Default for Hops {
@@ -45,11 +49,11 @@ impl Default for Hops {
 
 impl Jumps<'_> {
     /// Gives `found` the end, the last direction and the cost of each jump from `node`, which
-    /// lies at `spot`, that begins in direction `dir`. Returns the diagonal steps that it took.
+    /// lies at `array_pos`, that begins in direction `dir`. Returns the diagonal steps that it took.
     #[inline(always)]
     fn jump(
         &self,
-        (node, spot): (u32, IVec2),
+        (node, array_pos): (u32, IVec2),
         dir: usize,
         found: &mut impl FnMut(u32, usize, u64),
     ) -> u32 {
@@ -58,24 +62,25 @@ impl Jumps<'_> {
         let price = u64::from(self.uniform.unwrap_or_else(first));
         let mut found = |end, dir, length| found(end, dir, price * u64::from(length));
         if dir.is_multiple_of(2) {
-            self.run((node, Some(spot)), (dir, 0), &mut found);
+            self.run((node, Some(array_pos)), (dir, 0), &mut found);
             0
         } else {
-            self.walk((node, spot), dir, &mut found)
+            self.walk((node, array_pos), dir, &mut found)
         }
     }
 
-    /// Runs straight from `node`, after `walked` diagonal steps. Its `spot` is given only if the
+    /// Runs straight from `node`, after `walked` diagonal steps. Its `array_pos` is given only if the
     /// run may meet the goals.
     #[inline(always)]
     fn run(
         &self,
-        (node, spot): (u32, Option<IVec2>),
+        (node, array_pos): (u32, Option<IVec2>),
         (dir, walked): (usize, u32),
         found: &mut impl FnMut(u32, usize, u32),
     ) {
         let (mut steps, mut stops) = self.table.run(self.graph, node, dir);
-        if let Some(to_goals) = spot.and_then(|spot| self.goals.steps_ahead(spot, dir))
+        if let Some(to_goals) =
+            array_pos.and_then(|array_pos| self.goals.steps_ahead(array_pos, dir))
             && to_goals <= steps
         {
             (steps, stops) = (to_goals, true);
@@ -103,14 +108,14 @@ impl Jumps<'_> {
                     break entry;
                 }
             };
-            let spot = (walked >= careful).then(|| from + STEPS[dir] * walked as i32);
-            let ends = |spot| walked == LONGEST_WALK || self.goals.holds(spot);
-            if entry.is_irregular() || spot.is_some_and(ends) {
+            let array_pos = (walked >= careful).then(|| from + STEPS[dir] * walked as i32);
+            let ends = |array_pos| walked == LONGEST_WALK || self.goals.holds(array_pos);
+            if entry.is_irregular() || array_pos.is_some_and(ends) {
                 found(node, dir, walked * DIAGONAL);
                 return walked;
             }
-            self.run((node, spot), (dir - 1, walked), found);
-            self.run((node, spot), ((dir + 1) % 8, walked), found);
+            self.run((node, array_pos), (dir - 1, walked), found);
+            self.run((node, array_pos), ((dir + 1) % 8, walked), found);
             if entry.moves() >> dir & 1 == 0 {
                 return walked;
             }
@@ -142,7 +147,7 @@ impl Expand for Canonical<'_> {
 
     #[inline(always)]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let (graph, spot) = (self.0, self.0.shape.spot(node));
+        let (graph, array_pos) = (self.0, self.0.shape.array_pos(node));
         for dir in directions(onward(graph, node, visit.arrival, |node| graph.moves[node as usize]))
         {
             let (next, cost) = (
@@ -152,7 +157,7 @@ impl Expand for Canonical<'_> {
             if frontier.scratch.improves(next, cost) {
                 frontier.open(
                     next,
-                    spot + STEPS[dir],
+                    array_pos + STEPS[dir],
                     Visit { cost, parent: node, arrival: dir as u8 },
                 );
             }
@@ -169,7 +174,7 @@ impl Expand for Jumps<'_> {
 
     #[inline]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let spot = self.graph.shape.spot(node);
+        let array_pos = self.graph.shape.array_pos(node);
         let arrival =
             if self.table.entry(node).is_irregular() { FROM_START } else { visit.arrival };
         let moves = onward(self.graph, node, arrival, |node| self.table.entry(node).moves());
@@ -184,7 +189,7 @@ impl Expand for Jumps<'_> {
         macro_rules! jump {
             ($($dir:literal)*) => {$(
                 if moves >> $dir & 1 == 1 {
-                    walked += self.jump((node, spot), $dir, &mut found);
+                    walked += self.jump((node, array_pos), $dir, &mut found);
                 }
             )*};
         }

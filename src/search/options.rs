@@ -2,8 +2,8 @@
 
 use bevy::reflect::Reflect;
 
-use super::PathError;
-use crate::grid::{Lattice, Moves, NavCell};
+use super::error::PathError;
+use crate::geometry::{Lattice, Moves, NavCell};
 
 /// A way to search. One that cannot serve a map or a request hands over to [`AStar`](Self::AStar),
 /// and [`NavPath::algorithm`](crate::NavPath::algorithm) says which ran.
@@ -29,7 +29,7 @@ pub enum Algorithm {
     /// D* Lite. Exact. An agent keeps its search and repairs it as the map changes; for direct
     /// calls see [`NavReplanner`](crate::NavReplanner).
     DStarLite,
-    /// Theta*, for paths at any angle. Never dearer than the cheapest path on the grid.
+    /// Theta*, for paths at any angle. Never costlier than the cheapest path on the grid.
     ThetaStar,
     /// The path is read off a whole-map [`NavField`](crate::NavField). Exact. Requests that share
     /// a goal get this by themselves.
@@ -60,7 +60,7 @@ pub enum Heuristic {
 
 /// The function inside [`Heuristic::Custom`].
 #[derive(Clone, Copy, Debug, Reflect)]
-#[reflect(opaque)]
+#[reflect(opaque, Clone)]
 pub struct CustomHeuristic(pub(crate) fn(NavCell, NavCell) -> f32);
 
 impl PartialEq for CustomHeuristic {

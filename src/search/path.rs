@@ -1,20 +1,22 @@
 //! The result of a search.
 
-use bevy::{
-    math::Vec2,
-    prelude::{Component, Reflect},
-};
+use bevy::prelude::{Component, Reflect};
 
-use super::{Algorithm, BY_LINK, FROM_START, Scratch};
-use crate::grid::{
-    DIAGONAL, Graph, Lattice, NavCell, NavGrid, STEPS, Site, Tiling, direction, line, next_step,
-    to_tiles,
+use super::{
+    kernel::{BY_LINK, FROM_START, Scratch},
+    options::Algorithm,
+};
+use crate::{
+    geometry::{
+        DIAGONAL, Lattice, LatticePos, NavCell, STEPS, Tiling, direction, line, next_step, to_tiles,
+    },
+    map::Graph,
 };
 
 /// A waypoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Turn {
-    pub site: Site,
+    pub pos: LatticePos,
     /// The cost from the start to here.
     pub cost: u64,
     /// Whether it is reached by a link.
@@ -35,9 +37,12 @@ pub(crate) struct Turn {
 /// assert_eq!(path.cells().count(), 5);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// Change detection fires when the path is replaced, and when its agent passes a waypoint.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
-// Not reflected as a component, so scenes leave it out. It is found again from the request.
-#[reflect(opaque, Debug)]
+// Scenes and clones of an entity leave it out. It is found again from the request.
+#[component(clone_behavior = Ignore)]
+#[reflect(opaque, Clone, Debug)]
 pub struct NavPath {
     /// Never empty.
     pub(crate) turns: Box<[Turn]>,
@@ -73,28 +78,29 @@ impl NavPath {
         }
     }
 
+    /// How many steps it has, if it takes no link.
+    pub(crate) fn step_count(&self) -> u32 {
+        let legs = self.turns.windows(2);
+        legs.map(|leg| self.tiling.lattice().steps(leg[1].pos.at - leg[0].pos.at)).sum()
+    }
+
     pub(crate) fn last(&self) -> &Turn {
         &self.turns[self.turns.len() - 1]
     }
 
     /// The cell where the path begins.
     pub fn start(&self) -> NavCell {
-        self.tiling.cell(self.turns[0].site)
+        self.tiling.cell(self.turns[0].pos)
     }
 
     /// The cell where the path ends.
     pub fn end(&self) -> NavCell {
-        self.tiling.cell(self.last().site)
+        self.tiling.cell(self.last().pos)
     }
 
     /// The start, each turning point, both ends of each link, and the end.
     pub fn waypoints(&self) -> impl ExactSizeIterator<Item = NavCell> + DoubleEndedIterator {
-        self.turns.iter().map(|turn| self.tiling.cell(turn.site))
-    }
-
-    /// The [`waypoints`](Self::waypoints) as world points.
-    pub fn points(&self, grid: &NavGrid) -> impl ExactSizeIterator<Item = Vec2> {
-        self.turns.iter().map(|turn| grid.layout().point(turn.site, self.size))
+        self.turns.iter().map(|turn| self.tiling.cell(turn.pos))
     }
 
     /// How many of the [`waypoints`](Self::waypoints) its agent has passed.
@@ -105,31 +111,31 @@ impl NavPath {
     /// Every cell crossed, from the start to the end.
     pub fn cells(&self) -> impl Iterator<Item = NavCell> {
         let rest = (1..self.turns.len()).flat_map(|turn| self.leg(turn));
-        [self.turns[0].site].into_iter().chain(rest).map(|site| self.tiling.cell(site))
+        [self.turns[0].pos].into_iter().chain(rest).map(|pos| self.tiling.cell(pos))
     }
 
-    /// The sites entered on the way from the turn before `turn` to `turn`.
-    pub(crate) fn leg(&self, turn: usize) -> impl Iterator<Item = Site> {
-        let (from, to) = (self.turns[turn - 1].site, self.turns[turn]);
-        let mut site = if to.link { to.site } else { from };
-        let walked = line(self.tiling.lattice(), to.site.at - site.at).map(move |dir| {
-            site = site.offset(STEPS[dir]);
-            site
+    /// The positions entered on the way from the turn before `turn` to `turn`.
+    pub(crate) fn leg(&self, turn: usize) -> impl Iterator<Item = LatticePos> {
+        let (from, to) = (self.turns[turn - 1].pos, self.turns[turn]);
+        let mut pos = if to.link { to.pos } else { from };
+        let walked = line(self.tiling.lattice(), to.pos.at - pos.at).map(move |dir| {
+            pos = pos.offset(STEPS[dir]);
+            pos
         });
-        walked.chain(to.link.then_some(to.site))
+        walked.chain(to.link.then_some(to.pos))
     }
 
-    /// The turn that ends the leg on which `site` lies, among those not yet passed. A turn lies
+    /// The turn that ends the leg on which `pos` lies, among those not yet passed. A turn lies
     /// on the leg that it begins, and the end on a leg past the last.
-    pub(crate) fn find_leg(&self, site: Site) -> Option<usize> {
+    pub(crate) fn find_leg(&self, pos: LatticePos) -> Option<usize> {
         let lattice = self.tiling.lattice();
         let on_leg = |turn: usize| {
-            let from = self.turns[turn - 1].site;
-            let Some(to) = self.turns.get(turn).filter(|to| !to.link && from != site) else {
-                return from == site;
+            let from = self.turns[turn - 1].pos;
+            let Some(to) = self.turns.get(turn).filter(|to| !to.link && from != pos) else {
+                return from == pos;
             };
-            let (gone, left) = (site.at - from.at, to.site.at - site.at);
-            if site.floor != from.floor || site == to.site || lattice.dot(gone, left) < 0 {
+            let (gone, left) = (pos.at - from.at, to.pos.at - pos.at);
+            if pos.floor != from.floor || pos == to.pos || lattice.dot(gone, left) < 0 {
                 return false;
             }
             if lattice.is_aligned(gone + left) {
@@ -137,20 +143,16 @@ impl NavPath {
                     && lattice.is_aligned(gone)
                     && lattice.is_aligned(left);
             }
-            self.leg(turn).any(|crossed| crossed == site)
+            self.leg(turn).any(|crossed| crossed == pos)
         };
         (self.passed().max(1)..=self.turns.len()).find(|&turn| on_leg(turn))
     }
 
-    /// The site after `site` on the way to `turn`, unless that is by a link or past the end.
-    pub(crate) fn step_from(&self, turn: usize, site: Site) -> Option<Site> {
+    /// The position after `pos` on the way to `turn`, unless that is by a link or past the end.
+    pub(crate) fn step_from(&self, turn: usize, pos: LatticePos) -> Option<LatticePos> {
         let (from, to) =
-            (self.turns[turn - 1].site, self.turns.get(turn).filter(|to| !to.link)?.site);
-        Some(
-            site.offset(
-                STEPS[next_step(self.tiling.lattice(), site.at - from.at, to.at - from.at)],
-            ),
-        )
+            (self.turns[turn - 1].pos, self.turns.get(turn).filter(|to| !to.link)?.pos);
+        Some(pos.offset(STEPS[next_step(self.tiling.lattice(), pos.at - from.at, to.at - from.at)]))
     }
 
     /// The cost of the whole path, in tiles: each step's length times the cost of the cell that
@@ -201,7 +203,7 @@ pub(crate) fn push_turn(lattice: Lattice, turns: &mut Vec<Turn>, turn: Turn) {
         && !last.link
         && !turn.link
     {
-        let (a, b) = (last.site.at - before.site.at, turn.site.at - last.site.at);
+        let (a, b) = (last.pos.at - before.pos.at, turn.pos.at - last.pos.at);
         if a.signum() == b.signum() && lattice.is_aligned(a) && lattice.is_aligned(b) {
             *last = turn;
             return;
@@ -213,9 +215,9 @@ pub(crate) fn push_turn(lattice: Lattice, turns: &mut Vec<Turn>, turn: Turn) {
 /// Appends the move from the end of `turns` to the node after it.
 #[inline]
 pub(crate) fn push_move(graph: &Graph, turns: &mut Vec<Turn>, from: u32, to: u32, price: u64) {
-    let (site, last) = (graph.shape.site(to), turns[turns.len() - 1]);
+    let (pos, last) = (graph.shape.pos(to), turns[turns.len() - 1]);
     let link = graph.links.length(from, to).is_some_and(|length| graph.price(to, length) == price);
-    push_turn(graph.lattice, turns, Turn { site, cost: last.cost + price, link });
+    push_turn(graph.lattice, turns, Turn { pos, cost: last.cost + price, link });
 }
 
 impl Scratch {
@@ -223,19 +225,19 @@ impl Scratch {
     pub(crate) fn trace(&mut self, graph: &Graph, end: u32, jumps: bool) {
         let mut trail = core::mem::take(&mut self.trail);
         let (kept, base) = (trail.len(), trail.last().map_or(0, |turn| turn.cost));
-        let (mut visit, mut site, mut heading) = (self.visit(end), graph.shape.site(end), BY_LINK);
+        let (mut visit, mut pos, mut heading) = (self.visit(end), graph.shape.pos(end), BY_LINK);
         let uniform = graph.uniform_cost();
         loop {
             if visit.arrival != heading || heading >= 8 {
-                trail.push(Turn { site, cost: base + visit.cost, link: visit.arrival == BY_LINK });
+                trail.push(Turn { pos, cost: base + visit.cost, link: visit.arrival == BY_LINK });
             }
             if visit.arrival == FROM_START {
                 break;
             }
-            let (from, before) = (graph.shape.site(visit.parent), self.visit(visit.parent));
+            let (from, before) = (graph.shape.pos(visit.parent), self.visit(visit.parent));
             heading = visit.arrival;
             // A jump is a diagonal walk and then a straight run.
-            let delta = site.at - from.at;
+            let delta = pos.at - from.at;
             if jumps && heading < 8 && heading.is_multiple_of(2) && delta.x != 0 && delta.y != 0 {
                 let (dir, walked) = (direction(delta.signum()), delta.abs().min_element());
                 let dir = dir.unwrap_or_default();
@@ -243,10 +245,10 @@ impl Scratch {
                     .unwrap_or_else(|| graph.cost[graph.shape.step(visit.parent, dir) as usize]);
                 let price = u64::from(u32::from(price) * DIAGONAL);
                 let cost = base + before.cost + price * walked as u64;
-                trail.push(Turn { site: from.offset(STEPS[dir] * walked), cost, link: false });
+                trail.push(Turn { pos: from.offset(STEPS[dir] * walked), cost, link: false });
                 heading = dir as u8;
             }
-            (visit, site) = (before, from);
+            (visit, pos) = (before, from);
         }
         trail[kept..].reverse();
         if kept > 0 {

@@ -180,6 +180,67 @@ fn an_agent_that_is_built_over_walks_out() {
 }
 
 #[test]
+fn an_agent_that_is_built_over_leaves_by_no_wall_that_was_there() {
+    type Builder = fn(&mut Game, [NavCell; 3]);
+    let builders: [Builder; 2] = [
+        |game, cells| _ = game.spawn((game.at(cells[1]), NavObstacle::sized(3, 1))),
+        |game, cells| game.grid_mut().set_many(cells.map(|cell| (cell, NavTile::BLOCKED))),
+    ];
+    for (case, build) in (0..4).flat_map(|case| builders.map(|build| (case, build))) {
+        let mut game = Game::on(NavGrid::new(7, 1).unwrap());
+        let agent = game.agent((2, 0), 2.0, ());
+        if case & 1 == 0 {
+            game.grid_mut().set((1, 0), NavTile::BLOCKED);
+        } else {
+            game.grid_mut().set_edge((1, 0), (2, 0), NavEdge::Wall).unwrap();
+        }
+        if case & 2 == 0 {
+            game.insert(agent, NavSolid::default());
+        }
+        game.ticks(2);
+        build(&mut game, [2, 3, 4].map(|x| NavCell::new(x, 0)));
+        game.ticks(20);
+        assert_eq!(game.cell(agent).x, 5, "{case}");
+    }
+}
+
+#[test]
+fn an_agent_that_is_walled_in_stays_until_there_is_a_way_out() {
+    let mut game = Game::on(sketch(".#.#.").0);
+    let agent = game.agent((2, 0), 4.0, ());
+    game.ticks(2);
+    game.grid_mut().set((2, 0), NavTile::BLOCKED);
+    game.ticks(9);
+    assert_eq!(game.point(agent).x, 2.0);
+    game.grid_mut().set((3, 0), NavTile::OPEN);
+    game.ticks(9);
+    assert_eq!(game.cell(agent).x, 3);
+}
+
+#[test]
+fn a_lift_that_changes_only_the_floor_is_noticed() {
+    for case in 0..4 {
+        let mut game = Game::on(NavGrid::from_ascii("......\n---\n...#..").unwrap());
+        let lift = game.spawn((Transform::default(), NavFloor(0)));
+        let agent = game.agent((0, 0), 2.0, PathRequest::to((5, 0)));
+        if case & 1 == 0 {
+            game.insert(agent, NavSolid::default());
+        }
+        let carrier = if case & 2 == 0 { agent } else { lift };
+        if carrier == lift {
+            game.insert(agent, ChildOf(lift));
+        }
+        game.ticks(3);
+        game.insert(carrier, NavFloor(1));
+        game.ticks(30);
+        assert_eq!(game.status(agent), NavStatus::Failed(PathError::Unreachable));
+        assert!(game.point(agent).x < 1.5);
+        game.world_mut().entity_mut(carrier).remove::<NavFloor>();
+        game.until_arrived(agent);
+    }
+}
+
+#[test]
 fn an_agent_that_is_shoved_or_teleported_recovers() {
     let (mut game, agent) = errand("S.......G/########./.........", Moves::Eight, 4.0);
     game.ticks(3);
@@ -374,4 +435,37 @@ fn a_flight_from_the_end_of_a_handed_path_redirects_the_agent() {
     game.insert(agent, PathRequest::away_from([(0, 0)], 7));
     game.until_arrived(agent);
     assert_eq!(game.cell(agent), NavCell::new(7, 0));
+}
+
+#[test]
+fn an_agent_whose_path_is_taken_away_gets_another() {
+    let (mut game, agent) = errand("S....G", Moves::Eight, 4.0);
+    game.ticks(2);
+    game.world_mut().entity_mut(agent).remove::<NavPath>();
+    game.until_arrived(agent);
+}
+
+#[test]
+fn inserting_the_same_unit_on_every_frame_does_not_starve_a_long_search() {
+    let mut game = Game::on(crate::requests::rough(80));
+    game.settings().budget = 400;
+    let agent = game.agent((0, 0), 0.0, PathRequest::to((79, 79)));
+    let ticks = game.until(200, |game| {
+        game.insert(agent, (NavAgent::new(0.0), NavProfile::default()));
+        game.status(agent) == NavStatus::Ready
+    });
+    assert!(ticks > 2);
+}
+
+#[test]
+fn a_path_that_is_handed_as_an_agent_arrives_is_walked() {
+    let (mut game, first) = errand("S.G", Moves::Eight, 8.0);
+    let second = game.agent((0, 0), 8.0, PathRequest::to((2, 0)));
+    let mut back = game.grid().find_path((2, 0), (0, 0)).ok();
+    game.add_observer(move |arrived: On<Arrived>, mut commands: Commands| {
+        let other = if arrived.entity == first { second } else { first };
+        back.take().into_iter().for_each(|path| _ = commands.entity(other).insert(path));
+    });
+    game.ticks(9);
+    assert_eq!(game.point(first).x + game.point(second).x, 2.0);
 }

@@ -1,6 +1,6 @@
 //! Every search against an independent Dijkstra, on random maps that keep changing.
 
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use bevy_tilenav::{NavSearch, prelude::*};
 use fastrand::Rng;
@@ -62,6 +62,24 @@ impl Case<'_> {
     }
 }
 
+/// Which algorithm ran for each that was asked for. One that always handed over would go untested.
+#[derive(Default)]
+struct Tally(RefCell<Vec<(Algorithm, Algorithm)>>);
+
+impl Tally {
+    fn note(&self, asked: Algorithm, path: &NavPath) {
+        self.0.borrow_mut().push((asked, path.algorithm()));
+    }
+
+    #[track_caller]
+    fn assert_ran(&self, pairs: &[(Algorithm, Algorithm)]) {
+        for pair in pairs {
+            let count = self.0.borrow().iter().filter(|&ran| ran == pair).count();
+            assert!(count >= 30, "{pair:?} ran {count} times");
+        }
+    }
+}
+
 /// Runs `test` between edits, with tables absent, partly built, built and undone by edits.
 fn for_cases(maps: u64, test: impl Fn(&Case, &mut Rng)) {
     for seed in seeds(maps) {
@@ -95,6 +113,7 @@ fn for_cases(maps: u64, test: impl Fn(&Case, &mut Rng)) {
 
 #[test]
 fn exact_algorithms_give_dijkstras_cost() {
+    let tally = Tally::default();
     for_cases(120, |case, rng| {
         for _ in 0..6 {
             let goal = case.goal(rng);
@@ -104,10 +123,28 @@ fn exact_algorithms_give_dijkstras_cost() {
                     case.truth.get(&goal).copied(),
                     1.0,
                 );
-                assert!(path.is_none_or(|path| path.is_optimal() && path.end() == goal));
+                let Some(path) = path else { continue };
+                assert!(path.is_optimal() && path.end() == goal);
+                let (used, avoids) = (path.algorithm(), !case.unit.avoid.is_empty());
+                let allowed = match algorithm {
+                    _ if goal == case.start => [Algorithm::AStar; 2],
+                    // These depend on the map and on its tables.
+                    Algorithm::Auto | Algorithm::JumpPoint => {
+                        [Algorithm::JumpPoint, Algorithm::AStar]
+                    }
+                    Algorithm::Dijkstra => [algorithm; 2],
+                    _ => [if avoids { Algorithm::AStar } else { algorithm }; 2],
+                };
+                assert!(allowed.contains(&used), "seed {}: {used:?} for {algorithm:?}", case.seed);
+                tally.note(algorithm, &path);
             }
         }
     });
+    tally.assert_ran(&[
+        (Algorithm::Auto, Algorithm::JumpPoint),
+        (Algorithm::Auto, Algorithm::AStar),
+    ]);
+    tally.assert_ran(&EXACT.map(|algorithm| (algorithm, algorithm))[1..]);
 }
 
 #[test]
@@ -120,14 +157,17 @@ fn inexact_algorithms_keep_their_bounds() {
         Heuristic::Hex,
         Heuristic::Zero,
     ];
+    let tally = Tally::default();
     for_cases(100, |case, rng| {
         for _ in 0..4 {
             let goal = case.goal(rng);
             let (to, best) = (|| PathRequest::to(goal), case.truth.get(&goal).copied());
             let weight = 1.0 + 2.0 * rng.f32();
             case.check(to().weight(weight), best, weight.into());
-            case.check(to().algorithm(Algorithm::Hierarchical), best, 1.5);
-            case.check(to().algorithm(Algorithm::Greedy), best, 1e9);
+            for (algorithm, bound) in [(Algorithm::Hierarchical, 1.5), (Algorithm::Greedy, 1e9)] {
+                case.check(to().algorithm(algorithm), best, bound)
+                    .inspect(|path| tally.note(algorithm, path));
+            }
             case.check(
                 to().heuristic(Heuristic::custom(|a, b| ((a.x - b.y) % 7) as f32)),
                 best,
@@ -142,6 +182,7 @@ fn inexact_algorithms_keep_their_bounds() {
             }
         }
     });
+    tally.assert_ran(&[Algorithm::Hierarchical, Algorithm::Greedy].map(|it| (it, it)));
 }
 
 #[test]
@@ -151,10 +192,13 @@ fn any_angle_paths_are_legal_and_no_dearer() {
             let goal = case.goal(rng);
             let to = PathRequest::to(goal).radius(rng.f32() / 2.0);
             for request in [to.clone().smoothed(), to.algorithm(Algorithm::ThetaStar)] {
+                let is_theta =
+                    request.get_algorithm() == Algorithm::ThetaStar && goal != case.start;
                 let (found, best) = (case.find(request), case.truth.get(&goal));
                 assert_eq!(found.is_ok(), best.is_some(), "seed {}", case.seed);
                 if let Some((path, best)) = found.ok().zip(best) {
                     case.model.walk(&case.unit, &path);
+                    assert_eq!(path.algorithm() == Algorithm::ThetaStar, is_theta);
                     assert_eq!((path.start(), path.end()), (case.start, goal));
                     assert!(
                         f64::from(path.cost()) <= best * 1.0001,
@@ -184,6 +228,13 @@ fn rich_goals_give_dijkstras_cost() {
             let (target, steps) = (model.cell(rng), rng.u32(..9));
             let best = case.cheapest(|cell| gap(cell, target) <= steps);
             case.check(PathRequest::to(target).within(steps).algorithm(algorithm), best, bound);
+            // Next to an open cell is where a move onto it is legal.
+            if unit.size == 1 && unit.avoid.is_empty() && model.price(unit, target).is_some() {
+                let best = case.cheapest(|cell| {
+                    gap(cell, target) == 1 && model.steps_onto(unit, cell, target)
+                });
+                case.check(PathRequest::to(target).adjacent().algorithm(algorithm), best, bound);
+            }
             let threats = [case.start, target];
             let best =
                 case.cheapest(|cell| threats.iter().all(|&threat| gap(cell, threat) >= steps));

@@ -285,3 +285,21 @@ fn a_giant_does_not_keep_small_agents_from_separating() {
     game.ticks(20);
     assert!(pairs.iter().all(|&[a, b]| game.point(a).distance(game.point(b)) > 0.8));
 }
+
+#[test]
+fn a_chaser_that_is_stuck_says_so_once_and_for_as_long_as_it_lasts() {
+    let mut game = Game::on(NavGrid::new(12, 1).unwrap());
+    let (target, guard) =
+        (game.spawn(game.at((9, 0))), game.spawn((game.at((4, 0)), NavSolid::FIXED)));
+    let chaser = game.agent((0, 0), 8.0, (NavSolid::default(), PathRequest::to(target)));
+    for x in [10.0, 11.0, 9.0] {
+        game.ticks(60);
+        assert_eq!(
+            (game.status(chaser), game.log().failed.len()),
+            (NavStatus::Failed(PathError::Crowded), 1)
+        );
+        game.edit::<Transform>(target).translation.x = x;
+    }
+    game.despawn(guard);
+    game.until_arrived(chaser);
+}

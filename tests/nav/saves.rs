@@ -3,7 +3,10 @@
 use bevy::{
     ecs::entity::{EntityHashMap, MapEntities},
     prelude::*,
-    reflect::serde::{ReflectDeserializer, ReflectSerializer},
+    reflect::{
+        ReflectFromReflect,
+        serde::{ReflectDeserializer, ReflectSerializer},
+    },
 };
 use bevy_tilenav::prelude::*;
 use fastrand::Rng;
@@ -115,10 +118,45 @@ fn components_survive_a_round_trip_through_reflection() {
             .unwrap();
         assert_eq!(value.reflect_partial_eq(&*loaded), Some(true), "{text}");
     }
-    // Tiled maps name these.
-    assert!(
-        ["bevy_tilenav::NavTile", "bevy_tilenav::NavLayer"]
-            .iter()
-            .all(|path| registry.get_with_type_path(path).is_some())
-    );
+}
+
+#[test]
+fn the_components_and_type_names_of_the_first_release_load() {
+    let game = Game::with_plugins((TileNavPlugin::default(), NavDebugPlugin));
+    let registry = game.world().resource::<AppTypeRegistry>().read();
+    for path in include_str!("../fixtures/format_1_types.txt").lines() {
+        assert!(registry.get_with_type_path(path).is_some(), "{path}");
+    }
+    for text in include_str!("../fixtures/format_1_components.ron").lines() {
+        let reader = &mut ron::Deserializer::from_str(text).unwrap();
+        let loaded = ReflectDeserializer::new(&registry).deserialize(reader).unwrap();
+        let kind = registry.get(loaded.get_represented_type_info().unwrap().type_id()).unwrap();
+        let value = kind.data::<ReflectFromReflect>().unwrap().from_reflect(&*loaded).unwrap();
+        let saved = ron::to_string(&ReflectSerializer::new(&*value, &registry)).unwrap();
+        assert_eq!(saved.replace(",more_doors:[]", ""), text);
+    }
+}
+
+#[test]
+fn doors_are_saved_in_text_and_in_binary_as_the_first_release_did() {
+    // The fields of format 1, and then something else that the game saves.
+    let old = postcard::to_allocvec(&(2.0_f32, [false; 5], Some(7_u8), 99_u8)).unwrap();
+    let (agent, next): (NavAgent, u8) = postcard::from_bytes(&old).unwrap();
+    assert_eq!((agent.doors().collect::<Vec<_>>(), next), (vec![7], 99));
+    for doors in [&[][..], &[0], &[7], &[1, 7]] {
+        let saved = (
+            doors.iter().fold(NavAgent::new(2.0), |agent, &kind| agent.waiting_at_doors(kind)),
+            99_u8,
+        );
+        let loaded: [(NavAgent, u8); 3] = [
+            postcard::from_bytes(&postcard::to_allocvec(&saved).unwrap()).unwrap(),
+            ron::from_str(&ron::to_string(&saved).unwrap()).unwrap(),
+            serde_json::from_str(&serde_json::to_string(&saved).unwrap()).unwrap(),
+        ];
+        assert!(
+            loaded
+                .iter()
+                .all(|(agent, next)| agent.doors().eq(doors.iter().copied()) && *next == 99)
+        );
+    }
 }

@@ -19,13 +19,14 @@ use super::{
     legend::{LayerLegend, paint, warn_of_unknown_names},
 };
 use crate::{
-    NavFloor, NavMap, NavTile,
     editors::{
-        children, inherited,
+        NavMap, children, inherited,
         nav_map::{ReadWith, Rule},
     },
-    grid::{Outline, Polygon},
-    sync::{EditedValue, EditorLayer, EditorObject, Paint, Reading, flat},
+    geometry::{Outline, Polygon},
+    map::NavTile,
+    spaces::{NavFloor, flat},
+    tilemap::{EditedValue, EditorLayer, EditorObject, Paint, Reading},
 };
 
 impl Cells {

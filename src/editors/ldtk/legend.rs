@@ -13,10 +13,10 @@ use bevy_ecs_ldtk::{
 
 use super::Cells;
 use crate::{
-    MapKey, NavMap, NavTile,
-    editors::nav_map::Rule,
-    grid::{Lattice, Moves, Outline, Polygon},
-    sync::{EditorTile, Legend, Paint, Paints},
+    editors::{MapKey, NavMap, nav_map::Rule},
+    geometry::{Lattice, Moves, Outline, Polygon},
+    map::NavTile,
+    tilemap::{EditorTile, Legend, Paint, Paints},
 };
 
 /// Any wall blocks its cell, so a tile that is drawn over one never opens it.
@@ -64,7 +64,7 @@ impl LayerLegend {
         let mut by_tile_id = HashMap::new();
         for tag in tileset.iter().flat_map(|tileset| &tileset.enum_tags) {
             let Some(rule) = rules.by_name([&tag.enum_value_id]) else { continue };
-            // Of several tags the dearest counts, and a wall is dearest of all.
+            // Of several tags the costliest counts, and a wall is costliest of all.
             let rank = |rule: &Rule| match rule {
                 Rule::Tile(tile) => Some(tile.cost.wrapping_sub(1)),
                 Rule::Ignore => None,

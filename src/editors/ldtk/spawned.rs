@@ -9,8 +9,9 @@ use bevy_ecs_tilemap::prelude::*;
 
 use super::{Cells, LAYER};
 use crate::{
-    editors::{Foreign, children},
-    sync::{EditorLayer, Paint, Reading},
+    editors::children,
+    spaces::Foreign,
+    tilemap::{EditorLayer, Paint, Reading},
 };
 
 /// What the loader may put on any tile, besides a `TileBundle` and a place in the hierarchy.

@@ -7,7 +7,7 @@ use bevy_ecs_tiled::prelude::{
 };
 
 use super::Cells;
-use crate::grid::{Lattice, Moves, Tiling};
+use crate::geometry::{Lattice, Moves, Tiling};
 
 #[derive(Clone, Copy)]
 pub(super) struct EditorSpace {

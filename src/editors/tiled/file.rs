@@ -13,9 +13,9 @@ use super::{
     properties::Verdict,
 };
 use crate::{
-    NavMap, NavTile,
-    editors::{children, inherited, nav_map::ReadWith},
-    sync::{Paint, Reading},
+    editors::{NavMap, children, inherited, nav_map::ReadWith},
+    map::NavTile,
+    tilemap::{Paint, Reading},
 };
 
 pub(super) struct Source<'a> {

@@ -6,7 +6,7 @@ use bevy::{math::Affine2, prelude::*};
 use bevy_ecs_tilemap::map::TilemapType;
 
 use super::Cells;
-use crate::grid::Polygon;
+use crate::geometry::Polygon;
 
 /// The straight pieces that stand for a quarter of a curve.
 const PIECES: u32 = 16;

@@ -10,8 +10,9 @@ use bevy_ecs_tiled::prelude::{
 
 use super::{editor_space::EditorSpace, objects::Picture, properties::Verdict};
 use crate::{
-    NavMap, NavTile,
-    sync::{EditorTile, Legend, Paint, Paints},
+    editors::NavMap,
+    map::NavTile,
+    tilemap::{EditorTile, Legend, Paint, Paints},
 };
 
 /// A collision shape reaches at most this many cells from its tile.

@@ -8,9 +8,10 @@ use bevy_ecs_tiled::prelude::{
 
 use super::{editor_space::EditorSpace, form::rounded, properties::Verdict};
 use crate::{
-    NavMap, NavTile,
-    grid::{Outline, Polygon},
-    sync::{EditorObject, Paint},
+    editors::NavMap,
+    geometry::{Outline, Polygon},
+    map::NavTile,
+    tilemap::{EditorObject, Paint},
 };
 
 /// An object's shape before it is turned, with y up and its position as the origin.

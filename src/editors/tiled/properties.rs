@@ -5,7 +5,10 @@ use core::fmt::Arguments;
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::tiled::{self, Properties, PropertyValue};
 
-use crate::{NavMap, NavTile, editors::nav_map::Rule};
+use crate::{
+    editors::{NavMap, nav_map::Rule},
+    map::NavTile,
+};
 
 /// A layer with one of these names holds walls, unless a rule or a property says otherwise.
 const WALL_LAYERS: [&str; 4] = ["collision", "collisions", "collider", "colliders"];

@@ -6,9 +6,10 @@ use bevy_ecs_tilemap::prelude::*;
 
 use super::{Cells, Layer, form::rounded};
 use crate::{
-    editors::{Foreign, children},
-    grid::{Outline, Polygon},
-    sync::{EditorObject, Geometry, Reading, flat},
+    editors::children,
+    geometry::{Outline, Polygon},
+    spaces::{Foreign, flat},
+    tilemap::{EditorObject, Geometry, Reading},
 };
 
 const OBJECT: &str = "bevy_ecs_tiled::tiled::object::TiledObject";

@@ -202,8 +202,12 @@ impl Model {
         prices.try_fold(0, |most, price| Some(price?.max(most))).filter(|_| !split).map(f64::from)
     }
 
-    /// The moves out of `cell`, with their costs.
-    pub fn moves_from(&self, unit: &Unit, cell: NavCell) -> Vec<(NavCell, f64)> {
+    pub fn steps_onto(&self, unit: &Unit, from: NavCell, to: NavCell) -> bool {
+        self.steps_from(unit, from).iter().any(|step| step.0 == to)
+    }
+
+    /// The steps out of `cell` that no corner or thin wall forbids, with their lengths.
+    fn steps_from(&self, unit: &Unit, cell: NavCell) -> Vec<(NavCell, f64)> {
         let crosses = |from: NavCell, step: IVec2| {
             self.body(unit, from)
                 .iter()
@@ -229,6 +233,12 @@ impl Model {
             };
             lengths.extend(legal.then(|| (self.shift(cell, step), SQRT_2)));
         }
+        lengths
+    }
+
+    /// The moves out of `cell`, with their costs.
+    pub fn moves_from(&self, unit: &Unit, cell: NavCell) -> Vec<(NavCell, f64)> {
+        let mut lengths = self.steps_from(unit, cell);
         lengths.extend(
             self.links
                 .iter()

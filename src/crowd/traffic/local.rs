@@ -1,0 +1,56 @@
+//! Short searches among solids.
+
+use crate::{
+    geometry::{LatticePos, directions},
+    grid::NavGrid,
+    map::Graph,
+    search::{Estimate, Expand, Frontier, Steps, Visit, best_first},
+};
+
+/// The moves that `allows` accepts.
+struct Filtered<'a, F> {
+    graph: &'a Graph,
+    allows: F,
+}
+
+impl<F: Fn(LatticePos, LatticePos) -> bool> Expand for Filtered<'_, F> {
+    fn graph(&self) -> &Graph {
+        self.graph
+    }
+
+    fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
+        let (shape, mut moves) = (&self.graph.shape, self.graph.moves[node as usize]);
+        for dir in directions(moves) {
+            moves &= !(u8::from(!(self.allows)(shape.pos(node), shape.pos(shape.step(node, dir))))
+                << dir);
+        }
+        Steps(self.graph).expand_some((node, visit.cost), moves, |_| false, frontier);
+    }
+}
+
+/// The steps from `start` to the best of the `limit` positions nearest to it, the first step last.
+/// `score` is given a position and the one before it; lower is better, and 0 ends the search.
+pub(crate) fn route(
+    (grid, graph): (&NavGrid, &Graph),
+    start: LatticePos,
+    limit: u64,
+    allows: impl Fn(LatticePos, LatticePos) -> bool,
+    score: impl Fn(LatticePos, LatticePos) -> Option<i64>,
+) -> Option<Vec<LatticePos>> {
+    let (start, shape) = (graph.open_node(start)?, &graph.shape);
+    let mut scratch = grid.pool.take(shape.len());
+    let mut best: Option<(i64, u32)> = None;
+    scratch.seed(start, 0);
+    best_first(&mut scratch, &Filtered { graph, allows }, &(), limit, |scratch, node, _| {
+        let score = score(shape.pos(node), shape.pos(scratch.visit(node).parent));
+        if let Some(score) = score.filter(|&score| best.is_none_or(|best| score < best.0)) {
+            best = Some((score, node));
+        }
+        score == Some(0)
+    });
+    let steps = best.map(|(_, end)| {
+        scratch.ancestry(end).filter(|step| step.0 != start).map(|step| shape.pos(step.0)).collect()
+    });
+    grid.pool.give(scratch);
+    steps
+}
