@@ -1,4 +1,5 @@
-//! Paint a map, pick an algorithm, and watch its open and closed lists grow.
+//! Paint a map, pick an algorithm, and watch its open and closed lists grow. The block search keeps
+//! only the cells on the sides of its blocks, so it lights those up, a block at a time from the goal.
 
 mod common;
 
@@ -12,15 +13,17 @@ use common::{Art, Dots, Figure, Figures, Mouse};
 const FLOOR: u32 = 0;
 const WALL: u32 = 1;
 const MUD: u32 = 2;
+/// Blocks share their sides, which are the last column and row of each 15.
+const BLOCK: u32 = 15;
 
 /// D* Lite and fields are left out: they keep no lists to show.
 const ALGORITHMS: [Algorithm; 7] = [
+    Algorithm::Hierarchical,
     Algorithm::AStar,
     Algorithm::Dijkstra,
     Algorithm::Greedy,
     Algorithm::JumpPoint,
     Algorithm::Bidirectional,
-    Algorithm::Hierarchical,
     Algorithm::ThetaStar,
 ];
 const HEURISTICS: [Option<Heuristic>; 6] = [
@@ -44,6 +47,11 @@ struct Lab {
 }
 
 impl Lab {
+    fn shows_blocks(&self) -> bool {
+        let is_steered = HEURISTICS[self.heuristic].is_some() || self.weight > 1.0;
+        ALGORITHMS[self.algorithm] == Algorithm::Hierarchical && !is_steered
+    }
+
     fn request(&self) -> PathRequest {
         let request =
             PathRequest::to(self.ends[1]).algorithm(ALGORITHMS[self.algorithm]).weight(self.weight);
@@ -150,11 +158,12 @@ fn restart(mut lab: ResMut<Lab>, mut grid: ResMut<NavGrid>) -> Result {
         let began = Instant::now();
         let outcome = match grid.find_path(lab.ends[0], lab.request()) {
             Ok(path) => format!(
-                "{:?}: cost {:.2}{}, {} nodes, {} us",
+                "{:?}: cost {:.2}{}, {} {}, {} us",
                 path.algorithm(),
                 path.cost(),
                 if path.is_optimal() { " (optimal)" } else { "" },
                 path.nodes_expanded(),
+                if lab.shows_blocks() { "blocks" } else { "nodes" },
                 began.elapsed().as_micros(),
             ),
             Err(error) => error.to_string(),
@@ -168,9 +177,12 @@ fn advance(
     mut lab: ResMut<Lab>,
     grid: Res<NavGrid>,
     keys: Res<ButtonInput<KeyCode>>,
-    mut dots: ResMut<Dots>,
+    (mut dots, mut frame): (ResMut<Dots>, Local<u32>),
 ) {
-    let work = if lab.paused { keys.just_pressed(KeyCode::KeyS).into() } else { 9 };
+    *frame += 1;
+    // A whole block is one step, and there are only a few.
+    let pace = if lab.shows_blocks() { frame.is_multiple_of(16).into() } else { 9 };
+    let work = if lab.paused { keys.just_pressed(KeyCode::KeyS).into() } else { pace };
     let path = lab.search.as_mut().and_then(|search| search.0.step(&grid, work)?.as_ref().ok());
     let corners: Vec<Vec2> = path.iter().flat_map(|path| path.points(&grid)).collect();
     let along = |leg: &[Vec2]| {
@@ -197,6 +209,9 @@ fn show(
         color.0 = match nodes.get(&NavCell::from(at)) {
             Some(node) if node.closed => Color::linear_rgb(1.2, 2.0, 4.0),
             Some(_) => Color::linear_rgb(1.5, 7.0, 1.5),
+            None if lab.shows_blocks() && (at.x % BLOCK).max(at.y % BLOCK) == BLOCK - 1 => {
+                Color::linear_rgb(1.9, 1.9, 1.9)
+            }
             None => Color::WHITE,
         };
     }

@@ -90,7 +90,7 @@ fn in_view(grid: &NavGrid, floor: i32, cameras: &Query<(&Camera, &GlobalTransfor
     let cells = places.map(|pos| grid.layout().tiling.cell(pos));
     let around = cells
         .flat_map(|cell| [-1, 1].map(|margin| IVec3::new(cell.x + margin, cell.y + margin, floor)));
-    Bounds::around(around).intersection(grid.store.extent)
+    Bounds::around(around).intersection(grid.store.cells.extent)
 }
 
 fn draw_cells(
@@ -113,8 +113,8 @@ fn draw_grid(
     cameras: &Query<(&Camera, &GlobalTransform)>,
     fields: &[&NavField],
 ) {
-    let floors =
-        (grid.store.extent.min.z..=grid.store.extent.max.z).filter(|&floor| debug.shows(floor));
+    let floors = (grid.store.cells.extent.min.z..=grid.store.cells.extent.max.z)
+        .filter(|&floor| debug.shows(floor));
     let views = floors
         .map(|floor| in_view(grid, floor, cameras))
         .filter(|cells| cells.volume() <= MOST_CELLS);
@@ -147,7 +147,7 @@ fn draw_grid(
     let shown = |ends: &(NavCell, NavCell)| {
         debug.blocked && (debug.shows(ends.0.floor) || debug.shows(ends.1.floor))
     };
-    for (from, to) in grid.store.blocked_steps().filter(shown) {
+    for (from, to) in grid.store.cells.blocked_steps().filter(shown) {
         let (centre, beyond) = (grid.center(from), grid.center(to));
         let near = 1e-3 * centre.distance(beyond);
         let shared = grid

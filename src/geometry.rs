@@ -9,7 +9,9 @@ mod outline;
 
 pub(crate) use self::{
     bounds::Bounds,
-    lattice::{DIAGONAL, Lattice, STEPS, STRAIGHT, direction, directions, from_tiles, to_tiles},
+    lattice::{
+        DIAGONAL, Lattice, STEPS, STRAIGHT, bits, direction, directions, from_tiles, to_tiles,
+    },
     layout::{Frame, LatticePos, Layout, MAX_COORDINATE, TIE_BREAK, Tiling},
     line::{line, next_step},
     outline::{Outline, Polygon},

@@ -1,6 +1,7 @@
 //! `NavGrid`, its edits, and the questions that it answers at once. Nothing here runs in the ECS.
 
 mod ascii;
+mod change;
 mod edit;
 mod field;
 mod profile_grid;
@@ -8,17 +9,18 @@ mod range;
 #[cfg(feature = "serde")]
 mod save;
 mod sight;
+#[cfg(test)]
+mod tests;
 mod way_out;
 
 use bevy::{math::Affine2, prelude::*, tasks::ComputeTaskPool};
 use bevy_ecs_tilemap::map::TilemapType;
 
-pub(crate) use self::edit::shape_for;
 pub use self::{edit::NavEdge, field::NavField, profile_grid::ProfileGrid, range::NavRange};
 use crate::{
-    geometry::{Bounds, Frame, LatticePos, Layout, Moves, NavCell, STEPS, Tiling, directions},
-    map::{CellStore, GridError, NavProfile, NavTile, unique_id},
-    search::{NavPath, PathError, Pool, ProfileMap, ProfileMaps},
+    geometry::{Bounds, Frame, Layout, Moves, NavCell, STEPS, Tiling, directions},
+    map::{CellStore, GridError, MAX_CELLS, NavProfile, NavTile, check_size, unique_id},
+    search::{Algorithm, NavPath, PathError, Pool, ProfileMap, ProfileMaps},
 };
 
 /// The cells, their place in the world, and the questions that can be asked of them.
@@ -43,8 +45,6 @@ pub struct NavGrid {
     pub(crate) store: CellStore,
     pub(crate) maps: ProfileMaps,
     pub(crate) pool: Pool,
-    /// The positions whose change the profile maps have yet to see. Empty outside an edit.
-    dirty: Vec<LatticePos>,
     table_limit: usize,
     /// Tells this grid from one that replaces it.
     pub(crate) identity: u64,
@@ -57,7 +57,6 @@ impl Default for NavGrid {
             store: CellStore::default(),
             maps: ProfileMaps::default(),
             pool: Pool::default(),
-            dirty: Vec::new(),
             table_limit: 512 << 20,
             identity: unique_id(),
         }
@@ -95,12 +94,11 @@ impl NavGrid {
     ) -> Result<Self, GridError> {
         let max = size.min(UVec3::splat(1 << 30)).as_ivec3() - 1;
         let (mut grid, extent) = (Self::default(), Bounds { min: IVec3::ZERO, max });
-        grid.reshape(Tiling::default(), extent, extent)?;
-        for cell in extent.cells() {
-            if let Some(node) = grid.store.node(cell) {
-                grid.store.tiles[node as usize] = tile(cell);
-            }
+        if check_size(extent)? > MAX_CELLS {
+            return Err(GridError::TooLarge);
         }
+        grid.reshape(Tiling::default(), extent);
+        grid.edit(|edit| extent.cells().for_each(|cell| edit.lay(cell, tile(cell))));
         Ok(grid)
     }
 
@@ -115,7 +113,7 @@ impl NavGrid {
     /// centre of cell (0, 0) on `origin`.
     ///
     /// # Errors
-    /// If the pitch or the origin is not usable, or the new layout is too large.
+    /// If the pitch or the origin is not usable.
     pub fn with_layout(
         mut self,
         map_type: TilemapType,
@@ -124,7 +122,7 @@ impl NavGrid {
     ) -> Result<Self, GridError> {
         let tiling = Tiling { map_type, ..self.layout().tiling };
         let base = Frame::new(Affine2::from_mat2_translation(tiling.axes(pitch), origin));
-        self.reshape(tiling, self.store.extent, self.store.extent)?;
+        self.reshape(tiling, self.store.cells.extent);
         self.store.layout =
             Layout { tiling, base: base.ok_or(GridError::BadGeometry)?, floors: Vec::new() };
         Ok(self)
@@ -149,20 +147,23 @@ impl NavGrid {
 
     /// Whether there is no map.
     pub fn is_empty(&self) -> bool {
-        self.store.extent.is_empty()
+        self.store.cells.extent.is_empty()
+    }
+
+    /// Whether requests need not wait for a map, because there is one or it has been refused.
+    pub(crate) fn is_settled(&self) -> bool {
+        !self.is_empty() || self.store.cells.refusal.is_some()
     }
 
     /// Every cell of the box around the map, row by row.
     pub fn cells(&self) -> impl Iterator<Item = NavCell> + use<> {
-        self.store.extent.cells()
+        self.store.cells.extent.cells()
     }
 
     /// The tile on `cell`, with overrides and obstacles. Cells outside the map are blocked.
     #[inline]
     pub fn tile(&self, cell: impl Into<NavCell>) -> NavTile {
-        self.store
-            .node(cell.into())
-            .map_or(NavTile::BLOCKED, |node| self.store.tiles[node as usize])
+        self.store.cells.tile(self.layout().tiling.pos(cell.into()))
     }
 
     /// Whether a unit with the default profile may stand on `cell`.
@@ -178,7 +179,7 @@ impl NavGrid {
     /// The cell on `floor` under a world point, if the map has one.
     pub fn cell_on_floor(&self, point: Vec2, floor: i32) -> Option<NavCell> {
         let cell = self.layout().tiling.cell(self.layout().pos_at(point, floor, 1)?);
-        self.store.extent.holds(cell).then_some(cell)
+        self.store.cells.extent.holds(cell).then_some(cell)
     }
 
     /// The world point at the centre of `cell`.
@@ -210,17 +211,17 @@ impl NavGrid {
     /// have cost enough to repay them.
     pub fn build_tables(&mut self) {
         self.default_map();
-        self.maps.upkeep(None, self.table_limit, &self.pool);
-        self.pool.warm(self.store.shape.len(), threads().min(4));
+        self.maps.upkeep(None, self.table_limit);
     }
 
-    /// As [`build_tables`](Self::build_tables), with the coarse map that
-    /// [`Algorithm::Hierarchical`](crate::Algorithm::Hierarchical) searches for `profile`.
+    /// As [`build_tables`](Self::build_tables), with those that
+    /// [`Algorithm::Hierarchical`] uses for `profile`, which a map that
+    /// suits jumps does not get otherwise.
     ///
     /// # Errors
     /// If the grid cannot serve the profile.
     pub fn build_hierarchy(&mut self, profile: &NavProfile) -> Result<(), PathError> {
-        self.profile_map(profile)?.ask_for_hierarchy();
+        self.profile_map(profile)?.ask_for(Algorithm::Hierarchical);
         self.build_tables();
         Ok(())
     }
@@ -236,7 +237,7 @@ impl NavGrid {
     pub(crate) fn upkeep_beside(&mut self, bytes: usize, budget: u64) -> u64 {
         let cap =
             self.table_limit.saturating_sub(bytes).max(self.table_bytes().min(self.table_limit));
-        self.maps.upkeep(Some(budget), cap, &self.pool)
+        self.maps.upkeep(Some(budget), cap)
     }
 
     /// The bytes that tables take now.
@@ -245,7 +246,7 @@ impl NavGrid {
     }
 
     /// Caps the bytes that the tables of all profiles may take. The default is 512 MiB. A map
-    /// that would pass it gets fewer landmarks, or none.
+    /// that would pass it gets fewer of them.
     pub fn set_table_limit(&mut self, bytes: usize) {
         self.table_limit = bytes;
         self.upkeep(0);

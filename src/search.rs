@@ -3,6 +3,7 @@
 mod any_angle;
 mod beeline;
 mod bidirectional;
+mod blocks;
 mod descent;
 mod driver;
 mod dstar_lite;
@@ -10,7 +11,6 @@ mod error;
 mod estimate;
 mod field;
 mod goal;
-mod hierarchical;
 mod job;
 mod jump_point;
 mod kernel;
@@ -19,21 +19,24 @@ mod path;
 mod question;
 mod setup;
 mod shortlist;
+mod straighten;
 mod tables;
 
+#[cfg(test)]
+pub(crate) use self::blocks::LEVEL;
 pub(crate) use self::{
-    descent::descend,
     driver::{Driver, OVERHEAD},
     dstar_lite::DStarLite,
-    field::{Field, UNREACHED},
+    field::Field,
     goal::{Area, GoalSpec, Reach},
     kernel::{
-        Avoided, Avoiding, BY_LINK, Estimate, Expand, Frontier, Outcome, Pool, Scratch, Steps,
-        Visit, best_first,
+        Avoided, Avoiding, BY_LINK, Estimate, Expand, Frontier, Pool, Scratch, Steps, Visit,
+        best_first,
     },
     options::Options,
     path::{Turn, push_turn},
     question::{Answer, Question},
+    straighten::straighten,
     tables::{Bound, ProfileMap, ProfileMaps},
 };
 pub use self::{

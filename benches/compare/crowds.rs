@@ -4,18 +4,17 @@ use std::time::Duration;
 
 use bevy::{platform::collections::HashSet, prelude::*, time::TimeUpdateStrategy};
 use bevy_tilenav::prelude::*;
+use pathfinding::prelude::{build_path, dijkstra_all};
 
 use crate::{
     frames::{at, game, pending},
     maps::Map,
     movingai::Trip,
     peers::Pathfinding,
-    report::{Report, best_of, each, timed},
+    report::{Report, best_of, timed},
 };
 
 const CROWD: usize = 5000;
-/// The peer is timed on one start in this many, because all of them would take it minutes.
-const PEER_STRIDE: usize = 50;
 
 fn shared_goal(report: &mut Report, map: &Map) {
     let (grid, peer, goal) = (map.grid(), Pathfinding::new(map), map.sample(1)[0].1);
@@ -46,20 +45,20 @@ fn shared_goal(report: &mut Report, map: &Map) {
                 .collect::<Vec<_>>(),
         )
     });
-    let (seconds, truth) =
-        each(&trips.into_iter().step_by(PEER_STRIDE).collect::<Vec<_>>(), |trip| peer.find(trip));
-    assert!(
-        costs
-            .into_iter()
-            .step_by(PEER_STRIDE)
-            .eq(truth.into_iter().flatten().map(|best| best as f32)),
-        "wrong on {}",
-        map.name
-    );
+    let (seconds, truth) = best_of(|| {
+        timed(|| {
+            let parents = dijkstra_all(&peer.node(goal), |&node| peer.moves(node, true));
+            let walk =
+                |start: u32| (build_path(&start, &parents), parents.get(&start).map(|it| it.1));
+            trips.iter().map(|trip| walk(peer.node(trip.0))).collect::<Vec<_>>()
+        })
+    });
+    let truth = truth.iter().map(|walk| (f64::from(walk.1.unwrap_or(0)) / 70.0) as f32);
+    assert!(costs.into_iter().eq(truth), "wrong on {}", map.name);
     report.speed_up(
         "crowd.shared_goal",
         &map.name,
-        (ours / CROWD as f64, seconds),
+        (ours / CROWD as f64, seconds / CROWD as f64),
         "for each agent",
     );
 }

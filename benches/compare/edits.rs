@@ -1,4 +1,4 @@
-//! Maps that change: `auto.churn` and `edit.northstar`.
+//! Maps that change: `auto.churn`, `auto.mining` and `edit.northstar`.
 
 use bevy::prelude::*;
 use bevy_tilenav::prelude::*;
@@ -14,15 +14,17 @@ use crate::{
 /// A trip, and the edit that comes before it.
 type Turn = (Option<(IVec2, u8)>, Trip);
 
-/// Before every tenth trip, in turn closes a cell of the last path and opens a wall beside it.
+/// Whether the edit before the trip with an index opens a wall beside the last path or closes a cell
+/// of it, if there is one.
+type Rhythm = fn(usize) -> Option<bool>;
+
 /// Trips that the edits have made hopeless are left out.
-fn script(map: &Map) -> Vec<Turn> {
+fn script(map: &Map, rhythm: Rhythm) -> Vec<Turn> {
     let (mut grid, mut rng, mut last, mut turns) =
         (map.tabled(), Rng::with_seed(1), Vec::<NavCell>::new(), Vec::new());
     let mut pending = None;
     for (index, trip) in map.queries().into_iter().enumerate() {
-        if index % 10 == 9 && pending.is_none() {
-            let opening = index % 20 == 19;
+        if let Some(opening) = rhythm(index).filter(|_| pending.is_none()) {
             let beside = last.iter().flat_map(|&cell| grid.neighbours(cell));
             let walls: Vec<_> = beside
                 .filter(|&cell| !grid.is_open(cell) && grid.cell_at(grid.center(cell)).is_some())
@@ -40,8 +42,8 @@ fn script(map: &Map) -> Vec<Turn> {
     turns
 }
 
-fn churn(report: &mut Report, map: &Map) {
-    let (turns, budget) = (script(map), NavSettings::default().budget);
+fn churn(report: &mut Report, row: &'static str, map: &Map, rhythm: Rhythm) {
+    let (turns, budget) = (script(map, rhythm), NavSettings::default().budget);
     let (ours, paths) = best_of(|| {
         let mut grid = map.tabled();
         let play = |(edit, trip): &Turn| {
@@ -61,12 +63,7 @@ fn churn(report: &mut Report, map: &Map) {
     });
     check(map, &paths, &truth);
     let count = turns.len() as f64;
-    report.speed_up(
-        "auto.churn",
-        &map.name,
-        (ours / count, peer / count),
-        &format!("{count} queries"),
-    );
+    report.speed_up(row, &map.name, (ours / count, peer / count), &format!("{count} queries"));
 }
 
 fn toggles(report: &mut Report, map: &Map) {
@@ -90,7 +87,10 @@ fn toggles(report: &mut Report, map: &Map) {
 pub fn run(report: &mut Report, maps: &[Map]) {
     for map in maps {
         if report.wants("auto.churn") {
-            churn(report, map);
+            churn(report, "auto.churn", map, |index| (index % 10 == 9).then_some(index % 20 == 19));
+        }
+        if report.wants("auto.mining") {
+            churn(report, "auto.mining", &map.terrain(), |_| Some(true));
         }
         if report.wants("edit.northstar") {
             toggles(report, map);

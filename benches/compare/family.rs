@@ -1,5 +1,7 @@
 //! The other searches: `replan.*`, `nearest.*`, `field.*`, and each algorithm's time and quality.
 
+use std::hint::black_box;
+
 use bevy::{platform::collections::HashSet, prelude::*};
 use bevy_tilenav::prelude::*;
 use fastrand::Rng;
@@ -79,7 +81,13 @@ fn fields(report: &mut Report, map: &Map) {
         field.update(grid, u64::MAX).expect("the default profile is sound");
         field
     };
-    let (ours, mut field) = best_of(|| timed(|| build(&grid)));
+    let (ours, mut field) = best_of(|| {
+        timed(|| {
+            let field = build(&grid);
+            field.cells(&grid).for_each(|cell| _ = black_box(cell));
+            field
+        })
+    });
     let (seconds, truth) =
         best_of(|| timed(|| dijkstra_all(&peer.node(goal), |&node| peer.moves(node, true))));
     for spot in map.spots().filter(|&spot| spot != goal) {
@@ -88,7 +96,11 @@ fn fields(report: &mut Report, map: &Map) {
             truth.get(&peer.node(spot)).map(|best| (f64::from(best.1) / 70.0) as f32)
         );
     }
+    assert_eq!(field.cells(&grid).count(), truth.len() + 1);
     report.speed_up("field.build", &map.name, (ours, seconds), "");
+    let tabled = map.tabled();
+    let (ready, _) = best_of(|| timed(|| build(&tabled)));
+    report.speed_up("field.ready", &map.name, (ready, seconds), "");
     // Each edit closes a random cell that leads to the goal, or opens the one closed before.
     let mut rng = Rng::with_seed(6);
     let reached: Vec<IVec2> =
@@ -129,8 +141,11 @@ fn compare_algorithms(ground: &str, maps: &[Map]) {
     let mut sums = [(0.0, 0.0); 12];
     for map in maps {
         let (mut grid, trips, mut best) = (map.grid(), map.sample(30), None);
-        grid.build_hierarchy(&NavProfile::default()).expect("the default profile is sound");
+        let far = trips[trips.len() - 1];
         for ((_, way), sum) in ways.iter().zip(&mut sums) {
+            // An algorithm gets its tables once it has been asked for.
+            _ = grid.find_path(far.0, way(PathRequest::to(far.1)));
+            grid.build_tables();
             let (seconds, paths) =
                 each(&trips, |trip| grid.find_path(trip.0, way(PathRequest::to(trip.1))));
             let total: f64 = paths
@@ -164,7 +179,7 @@ pub fn run(report: &mut Report, maps: &[Map]) {
         if report.wants("nearest.of_300") {
             nearest(report, map);
         }
-        if report.wants("field.build") || report.wants("field.repair") {
+        if ["field.build", "field.ready", "field.repair"].iter().any(|row| report.wants(row)) {
             fields(report, &map.terrain());
         }
     }

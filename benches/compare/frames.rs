@@ -1,16 +1,13 @@
-//! Whole frames of an `App`: `requests.*`, `frame.*`, `memory.*`, `sync.*` and `move.*`.
+//! Whole frames of an `App`: `requests.*`, `sync.*` and `move.*`.
 
 use std::time::Duration;
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilenav::prelude::*;
-use fastrand::Rng;
-use stats_alloc::Region;
 
 use crate::{
-    maps::Map,
-    peers::Pathfinding,
+    maps::{Map, city},
     report::{Report, best_of, each, timed},
 };
 
@@ -82,40 +79,6 @@ fn throughput(report: &mut Report, map: &Map) {
     report.speed_up("requests.throughput", &map.name, (ours / trips.len() as f64, direct), "");
 }
 
-fn spike(report: &mut Report, map: &Map) {
-    let (peer, mut rng) = (Pathfinding::new(map), Rng::with_seed(3));
-    let (query, _) = each(&map.queries(), |trip| peer.find(trip));
-    let (slowest, wait) = best_of(|| {
-        let (trips, mut app) =
-            (map.random_trips(5000, 3), game(map.grid(), NavSettings::default().budget));
-        app.world_mut().resource_mut::<NavGrid>().build_tables();
-        app.world_mut().spawn_batch(
-            trips.iter().map(|trip| (at(trip.0), NavAgent::new(4.0), PathRequest::to(trip.1))),
-        );
-        let (mut frames, mut wait) = (Vec::new(), 1);
-        for _ in 0..300 {
-            let spot = IVec2::new(rng.i32(0..map.size.x), rng.i32(0..map.size.y));
-            let frame = timed(|| {
-                app.world_mut()
-                    .resource_mut::<NavGrid>()
-                    .set(spot, NavTile::cost((map.cost(spot) == 0).into()));
-                app.update();
-            });
-            frames.push(frame.0);
-            wait += usize::from(pending(&mut app) > 0);
-        }
-        frames.sort_by(f64::total_cmp);
-        (frames[frames.len() * 99 / 100 - 1], wait)
-    });
-    report.figure(
-        "frame.spike",
-        &map.name,
-        slowest / query,
-        &format!("{:.2} ms against {:.2} ms", slowest * 1e3, query * 1e3),
-    );
-    report.figure("frame.wait", &map.name, wait as f64, "");
-}
-
 /// Spawns the tiles as a game would, and returns the tilemap.
 pub fn spawn_tiles(app: &mut App, map: &Map) -> Entity {
     let tilemap = app
@@ -169,20 +132,6 @@ fn sync(report: &mut Report, map: &Map) {
     );
 }
 
-fn memory(report: &mut Report, map: &Map) {
-    let mut app = game(NavGrid::default(), u64::MAX);
-    let tilemap = spawn_tiles(&mut app, map);
-    let requests: Vec<_> =
-        map.queries().iter().map(|trip| PathRequest::between(trip.0, trip.1)).collect();
-    let region = Region::new(crate::HEAP);
-    app.world_mut().entity_mut(tilemap).insert(NavLayer::terrain().block([0]));
-    app.update();
-    app.world_mut().resource_mut::<NavGrid>().build_tables();
-    answer_all(&mut app, &requests);
-    let held = region.change().bytes_allocated - region.change().bytes_deallocated;
-    report.figure("memory.bytes_per_cell", &map.name, held as f64 / map.costs.len() as f64, "");
-}
-
 #[derive(Component)]
 struct Toward(Vec2);
 
@@ -215,17 +164,11 @@ pub fn run(report: &mut Report, maps: &[Map]) {
     for map in maps.iter().filter(|_| report.wants("requests.throughput")).collect::<Vec<_>>() {
         throughput(report, map);
     }
-    let paris = maps.iter().find(|map| map.name == "Paris_1_1024");
-    let city = paris.cloned().unwrap_or_else(|| Map::generated("city", 1024));
-    let benches: [(&[&str], fn(&mut Report, &Map)); 4] = [
-        (&["frame.spike", "frame.wait"], spike),
-        (&["memory.bytes_per_cell"], memory),
-        (&["sync.idle", "sync.load"], sync),
-        (&["move.overhead"], moving),
-    ];
+    let benches: [(&[&str], fn(&mut Report, &Map)); 2] =
+        [(&["sync.idle", "sync.load"], sync), (&["move.overhead"], moving)];
     for (rows, bench) in benches {
         if rows.iter().any(|row| report.wants(row)) {
-            bench(report, &city);
+            bench(report, &city(maps));
         }
     }
 }

@@ -4,17 +4,20 @@
 
 mod chart;
 mod crowds;
+mod debug_builds;
 mod editors;
 mod edits;
 mod family;
 mod frames;
 mod maps;
+mod memory;
 #[path = "../../examples/common/movingai.rs"]
 mod movingai;
 mod peers;
 mod report;
 mod scale;
 mod searches;
+mod spikes;
 
 use std::{alloc::System, path::PathBuf};
 
@@ -35,7 +38,7 @@ struct Args {
     /// Draws the default search's figures into this SVG file.
     #[arg(long)]
     chart: Option<PathBuf>,
-    /// Runs only the rows that begin with one of these. `scale` runs only when it is named.
+    /// Runs only the rows that begin with one of these. `scale` and `debug` run only when named.
     rows: Vec<String>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
@@ -50,11 +53,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let bars = searches::run(&mut report, &maps);
     edits::run(&mut report, &maps);
     frames::run(&mut report, &maps);
+    spikes::run(&mut report, &maps);
+    memory::run(&mut report, &maps);
     editors::run(&mut report);
     family::run(&mut report, &maps);
     crowds::run(&mut report, &maps, &arenas);
     if args.rows.iter().any(|row| row.starts_with("scale")) {
         scale::run(&report);
+    }
+    if args.rows.iter().any(|row| row == "debug") {
+        debug_builds::run();
     }
     if let Some(path) = args.chart {
         std::fs::write(path, chart::draw(&bars)?)?;

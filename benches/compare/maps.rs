@@ -57,6 +57,12 @@ pub fn generate(side: i32) -> Vec<Map> {
     ["caves", "rooms", "clutter", "city"].map(|family| Map::generated(family, side)).into()
 }
 
+/// The map of a million cells that frames and memory are measured on.
+pub fn city(maps: &[Map]) -> Map {
+    let paris = maps.iter().find(|map| map.name == "Paris_1_1024");
+    paris.cloned().unwrap_or_else(|| Map::generated("city", 1024))
+}
+
 /// Uniform values every `cell` cells, blended bilinearly.
 fn noise(at: IVec2, cell: i32, seed: u64) -> f32 {
     let (corner, blend) = (at / cell, (at % cell).as_vec2() / cell as f32);

@@ -35,6 +35,7 @@ enum Mean {
     Geometric,
     Arithmetic,
     Least,
+    Greatest,
 }
 
 pub struct Report {
@@ -87,6 +88,11 @@ impl Report {
         self.add(row, Mean::Least, value);
     }
 
+    /// One scene's figure for a row that is the greatest over the scenes.
+    pub fn highest(&mut self, row: &'static str, value: f64) {
+        self.add(row, Mean::Greatest, value);
+    }
+
     /// One map's figure for a row that is the plain mean over the maps.
     pub fn average(&mut self, row: &'static str, value: f64) {
         self.add(row, Mean::Arithmetic, value);
@@ -102,6 +108,7 @@ impl Report {
                 }
                 Mean::Arithmetic => values.iter().sum::<f64>() / count,
                 Mean::Least => values.iter().copied().fold(f64::INFINITY, f64::min),
+                Mean::Greatest => values.iter().copied().fold(0.0, f64::max),
             };
             println!("{row}\t{value:.3}");
         }

@@ -18,7 +18,12 @@ fn show(what: &str, size: impl std::fmt::Display, seconds: f64) {
 
 fn features(map: &Map) {
     let (mut grid, plain) = (map.grid(), &NavProfile::default());
-    show("first view", &map.name, timed(|| grid.is_reachable((0, 0), (0, 0))).0);
+    show("first view", &map.name, timed(|| grid.nearest_open((0, 0), 0, plain)).0);
+    show(
+        "first is_reachable",
+        &map.name,
+        timed(|| grid.is_reachable(map.trips[0].0, map.trips[0].1)).0,
+    );
     show("build_tables", &map.name, timed(|| grid.build_tables()).0);
     show("build_hierarchy", &map.name, timed(|| grid.build_hierarchy(plain)).0);
     let ogre = NavProfile::default().size(2);

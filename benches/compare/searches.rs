@@ -7,7 +7,7 @@ use crate::{
     maps::{Lattice, Map},
     movingai::Trip,
     peers::{Northstar, Pathfinding, check},
-    report::{Report, each},
+    report::{Report, best_of, each, timed},
 };
 
 /// One map's queries, with the exact peer's seconds for each and its answers.
@@ -20,7 +20,11 @@ struct Race<'a> {
 
 impl<'a> Race<'a> {
     fn new(map: &'a Map) -> Self {
-        let (trips, peer) = (map.queries(), Pathfinding::new(map));
+        Self::over(map, map.queries())
+    }
+
+    fn over(map: &'a Map, trips: Vec<Trip>) -> Self {
+        let peer = Pathfinding::new(map);
         let (peer, truth) = each(&trips, |trip| peer.find(trip));
         Self { map, trips, peer, truth }
     }
@@ -34,10 +38,26 @@ impl<'a> Race<'a> {
         check(self.map, &paths, &self.truth);
         let mean = |total: f64| total / paths.len() as f64;
         let nodes = mean(paths.iter().flatten().map(|path| f64::from(path.nodes_expanded())).sum());
-        let detail =
-            format!("both cost {:.1}, {nodes:.0} nodes", mean(self.truth.iter().flatten().sum()));
+        let turns = mean(paths.iter().flatten().map(|path| path.waypoints().len() as f64).sum());
+        let cost = mean(self.truth.iter().flatten().sum());
+        let detail = format!("both cost {cost:.1}, {nodes:.0} nodes, {turns:.1} waypoints");
         report.speed_up(row, &self.map.name, (ours, self.peer), &detail);
         ours
+    }
+
+    /// The queries on a new grid, which builds its tables between them as a game's would.
+    fn cold(&self, report: &mut Report) {
+        let (seconds, paths) = best_of(|| {
+            let mut grid = self.map.grid();
+            let play = |trip: &Trip| {
+                grid.upkeep(NavSettings::default().budget);
+                grid.find_path(trip.0, trip.1)
+            };
+            timed(|| self.trips.iter().map(play).collect::<Vec<_>>())
+        });
+        check(self.map, &paths, &self.truth);
+        let ours = seconds / self.trips.len() as f64;
+        report.speed_up("auto.cold", &self.map.name, (ours, self.peer), "");
     }
 
     fn hierarchy(&self, report: &mut Report) {
@@ -47,15 +67,10 @@ impl<'a> Race<'a> {
             grid.find_path(trip.0, PathRequest::to(trip.1).algorithm(Algorithm::Hierarchical))
         };
         let (ours, paths) = each(&self.trips, find);
-        let costs =
-            paths.iter().map(|path| f64::from(path.as_ref().expect("there is a path").cost()));
+        check(self.map, &paths, &self.truth);
+        let costs = paths.iter().flatten().zip(self.truth.iter().flatten());
         let ratios: Vec<f64> =
-            costs.zip(self.truth.iter().flatten()).map(|(cost, best)| cost / best).collect();
-        assert!(
-            ratios.iter().all(|ratio| (0.9999..=1.5).contains(ratio)),
-            "out of bounds on {}",
-            self.map.name
-        );
+            costs.map(|(path, &best)| f64::from(path.cost() / best as f32)).collect();
         let excess = (ratios.iter().sum::<f64>() / ratios.len() as f64 - 1.0) * 100.0;
         let (peer, quality) = Northstar::new(self.map).race(self.map, &self.trips, &self.truth);
         report.speed_up(
@@ -88,7 +103,7 @@ pub fn run(report: &mut Report, maps: &[Map]) -> Vec<Bars> {
         }
         let hierarchy = wanted(report, &["hierarchy.terrain", "hierarchy.excess"])
             && map.size.min_element() >= 512;
-        if hierarchy || wanted(report, &["astar.terrain", "auto.terrain"]) {
+        if hierarchy || wanted(report, &["astar.terrain", "auto.terrain", "auto.cold"]) {
             let terrain = map.terrain();
             let race = Race::new(&terrain);
             for (row, algorithm) in
@@ -97,6 +112,9 @@ pub fn run(report: &mut Report, maps: &[Map]) -> Vec<Bars> {
                 if report.wants(row) {
                     race.exact(report, row, algorithm);
                 }
+            }
+            if report.wants("auto.cold") {
+                race.cold(report);
             }
             if hierarchy {
                 race.hierarchy(report);
@@ -112,6 +130,10 @@ pub fn run(report: &mut Report, maps: &[Map]) -> Vec<Bars> {
                 Race::new(&variant(map)).exact(report, row, Algorithm::Auto);
             }
         }
+    }
+    if report.wants("auto.huge") {
+        let map = Map::generated("caves", 4096).terrain();
+        Race::over(&map, map.random_trips(20, 12)).exact(report, "auto.huge", Algorithm::Auto);
     }
     bars
 }

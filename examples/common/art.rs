@@ -24,7 +24,7 @@ pub struct Art(pub(super) Option<AssetServer>);
 
 impl Art {
     fn load(&self, file: &'static str) -> Handle<Image> {
-        self.0.as_ref().map(|assets| assets.load(file)).unwrap_or_default()
+        self.0.as_ref().map_or_default(|assets| assets.load(file))
     }
 
     pub fn sprite(&self, figure: Figure, color: Color) -> Sprite {

@@ -180,9 +180,7 @@ impl NavAgent {
         from: LatticePos,
         to: LatticePos,
     ) -> Option<NavCell> {
-        let body = |at: LatticePos| {
-            graph.footprint.iter().map(move |&by| graph.tiling.cell(at.offset(by)))
-        };
+        let body = |at: LatticePos| graph.cells_under(at);
         self.doors().find_map(|kind| {
             let is_door = |cell: &NavCell| grid.tile(*cell).kind == kind;
             // A big body brushes the cells beside a diagonal step.

@@ -72,12 +72,17 @@ impl NavGrid {
     ) -> Answer {
         let (map, start, spec) = self.resolve(start, request)?;
         let question = Question { start, spec: &spec, options: &request.options };
-        let mut scratch = self.pool.take(map.graph.shape.len());
+        let mut scratch = self.pool.take();
         let mut driver = Driver { job: None, kept: kept.take() };
         let answer = driver.run(map, question, &mut scratch, u64::MAX);
         *kept = driver.kept;
         self.pool.give(scratch);
-        answer.unwrap_or(Err(PathError::Unreachable))
+        let answer = answer.unwrap_or(Err(PathError::Unreachable));
+        if matches!(answer, Err(PathError::Unreachable)) {
+            // The next call that must fail then does so with no search.
+            map.regions.make_known();
+        }
+        answer
     }
 }
 
@@ -103,14 +108,13 @@ impl ProfileGrid<'_> {
     ) -> bool {
         let (from, to, graph) = (from.into(), to.into(), &self.map.graph);
         let request = self.request(to).avoiding(cells);
-        let body = graph.footprint.iter().map(|&by| graph.tiling.pos(from).offset(by));
         // Any path will do, and greedy search finds one soonest.
-        body.map(|pos| graph.tiling.cell(pos)).any(|cell| request.options.avoid.contains(&cell))
+        graph.cells_under(graph.tiling.pos(from)).any(|cell| request.options.avoid.contains(&cell))
             || !self.is_open(to)
             || self.grid.find_path(from, request.algorithm(Algorithm::Greedy)).is_err()
     }
 
     fn request(&self, to: NavCell) -> PathRequest {
-        PathRequest::to(to).profile(self.map.profile.clone())
+        PathRequest::to(to).profile(self.map.graph.profile.clone())
     }
 }

@@ -78,7 +78,7 @@ impl NavSearch {
         let stuck = self.driver.job.as_ref().is_some_and(|job| !job.can_resume(map));
         if core::mem::replace(&mut self.version, map.journal.now()) != map.journal.now() || stuck {
             (self.driver, self.answer) = (Driver::default(), None);
-            self.scratch.reset(map.graph.shape.len());
+            self.scratch.reset();
             let (_, start, spec) = grid.resolve(self.start, &self.request)?;
             self.endpoints = (start, spec);
         }
@@ -92,13 +92,23 @@ impl NavSearch {
 
     /// The cells on the open and closed lists, those of a bidirectional search's far half too.
     /// D* Lite and fields keep no such lists.
+    ///
+    /// The [block search](crate::Algorithm::Hierarchical) keeps only the cells on the sides of its
+    /// blocks. It works from the goal, so `g` is the cost to the goal and `h` the estimate from the
+    /// start, and each cell is its own parent.
     pub fn nodes<'a>(&'a self, grid: &'a NavGrid) -> impl Iterator<Item = SearchNode> {
         let map = grid.map_for(self.request.profile.as_ref()).ok();
         let current =
             map.filter(|map| map.journal.now() == self.version).zip(self.driver.job.as_ref());
         current.into_iter().flat_map(move |(map, job)| {
+            let blocks = job.blocks().zip(self.scratch.blocks.as_deref()).into_iter();
+            let sides = blocks.flat_map(move |(search, memory)| search.nodes(map, memory));
+            let sides = sides.map(move |(node, g, h, closed)| {
+                let (cell, g, h) = (grid.store.cell(node), to_tiles(g), to_tiles(h));
+                SearchNode { cell, parent: cell, g, h, closed }
+            });
             let halves = [Some(&self.scratch), self.scratch.twin.as_deref()];
-            halves.into_iter().flatten().flat_map(move |half| {
+            let cells = halves.into_iter().flatten().flat_map(move |half| {
                 half.touched().iter().map(move |&node| SearchNode {
                     cell: grid.store.cell(node),
                     parent: grid.store.cell(half.visit(node).parent),
@@ -106,7 +116,8 @@ impl NavSearch {
                     h: to_tiles(job.setup.estimate(map, node)),
                     closed: half.is_closed(node),
                 })
-            })
+            });
+            sides.chain(cells)
         })
     }
 }

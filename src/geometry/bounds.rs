@@ -35,10 +35,39 @@ impl Bounds {
         at.cmpge(self.min).all() && at.cmple(self.max).all()
     }
 
-    pub(crate) fn cells(self) -> impl Iterator<Item = NavCell> {
+    /// Row by row, and floor by floor.
+    #[inline]
+    pub(crate) fn points(self) -> impl Iterator<Item = IVec3> {
         let Self { min, max } = if self.is_empty() { Self::EMPTY } else { self };
         let rows = (min.z..=max.z).flat_map(move |floor| (min.y..=max.y).map(move |y| (y, floor)));
-        rows.flat_map(move |(y, floor)| (min.x..=max.x).map(move |x| NavCell { x, y, floor }))
+        rows.flat_map(move |(y, floor)| (min.x..=max.x).map(move |x| IVec3::new(x, y, floor)))
+    }
+
+    #[inline]
+    pub(crate) fn cells(self) -> impl Iterator<Item = NavCell> {
+        self.points().map(NavCell::at)
+    }
+
+    /// The place of `point` among the [`points`](Self::points).
+    #[cfg(feature = "serde")]
+    pub(crate) fn rank(self, point: IVec3) -> u64 {
+        let [at, size] = [point - self.min, self.max - self.min + 1].map(IVec3::as_u64vec3);
+        (at.z * size.y + at.y) * size.x + at.x
+    }
+
+    /// The point that has this [`rank`](Self::rank).
+    #[cfg(feature = "serde")]
+    pub(crate) fn nth(self, rank: u64) -> IVec3 {
+        let size = (self.max - self.min + 1).as_u64vec3();
+        let (x, row) = (rank % size.x, rank / size.x);
+        self.min + IVec3::new(x as i32, (row % size.y) as i32, (row / size.y) as i32)
+    }
+
+    /// The box around what `map` makes of its corners.
+    pub(crate) fn mapped(self, map: impl Fn(IVec3) -> IVec3) -> Self {
+        let Self { min, max } = self;
+        let corners = [min, min.with_x(max.x), max.with_x(min.x), max];
+        if self.is_empty() { self } else { Self::around(corners.map(map)) }
     }
 
     pub(crate) fn union(self, other: Self) -> Self {

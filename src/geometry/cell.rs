@@ -2,7 +2,10 @@
 
 use core::{fmt, num::TryFromIntError};
 
-use bevy::{math::IVec2, reflect::Reflect};
+use bevy::{
+    math::{IVec2, IVec3},
+    reflect::Reflect,
+};
 use bevy_ecs_tilemap::tiles::TilePos;
 
 /// The address of one cell of a [`NavGrid`](crate::NavGrid).
@@ -36,6 +39,16 @@ impl NavCell {
     #[must_use]
     pub const fn on_floor(self, floor: i32) -> Self {
         Self { floor, ..self }
+    }
+
+    /// With the floor as z.
+    pub(crate) fn point(self) -> IVec3 {
+        IVec3::new(self.x, self.y, self.floor)
+    }
+
+    /// The cell at `point`, whose z is the floor.
+    pub(crate) fn at(point: IVec3) -> Self {
+        Self { x: point.x, y: point.y, floor: point.z }
     }
 }
 

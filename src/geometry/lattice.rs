@@ -30,16 +30,22 @@ pub(crate) fn direction(step: IVec2) -> Option<usize> {
     (step.abs().max_element() == 1).then(|| BY_STEP[(step.y * 3 + step.x + 4) as usize])
 }
 
-/// The directions in a move mask.
-#[inline]
-pub(crate) fn directions(mut mask: u8) -> impl Iterator<Item = usize> {
+/// The places of the bits that are set in `mask`, lowest first.
+#[inline(always)]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     core::iter::from_fn(move || {
         (mask != 0).then(|| {
-            let dir = mask.trailing_zeros() as usize & 7;
+            let place = mask.trailing_zeros() as usize;
             mask &= mask - 1;
-            dir
+            place
         })
     })
+}
+
+/// The directions in a move mask.
+#[inline(always)]
+pub(crate) fn directions(mask: u8) -> impl Iterator<Item = usize> {
+    bits(mask.into()).map(|dir| dir & 7)
 }
 
 /// An integer cost in tiles.

@@ -23,6 +23,11 @@ pub(crate) struct LatticePos {
 }
 
 impl LatticePos {
+    /// The position at `point`, whose z is the floor.
+    pub(crate) fn of(point: IVec3) -> Self {
+        Self { at: point.truncate(), floor: point.z }
+    }
+
     /// With the floor as z.
     pub(crate) fn point(self) -> IVec3 {
         self.at.extend(self.floor)

@@ -5,7 +5,7 @@ use bevy::{math::UVec3, platform::collections::HashMap};
 use super::NavGrid;
 use crate::{
     geometry::{Bounds, NavCell},
-    map::{GridError, NavTile},
+    map::{GridError, MAX_CELLS, NavTile},
     search::NavPath,
 };
 
@@ -61,7 +61,12 @@ impl NavGrid {
 
     /// Prints the map as [`from_ascii`](Self::from_ascii) reads it, with each of `paths` drawn
     /// from `S` along `*` to `G`. Costs above 9 print as 9.
+    ///
+    /// If its maps lie so far apart that the box around them has over 2²⁶ cells, it only says so.
     pub fn to_ascii<'a>(&self, paths: impl IntoIterator<Item = &'a NavPath>) -> String {
+        if self.store.cells.extent.volume() > MAX_CELLS {
+            return "the maps lie too far apart to be printed\n".into();
+        }
         let mut marks = HashMap::new();
         for path in paths {
             for cell in path.cells() {
@@ -69,7 +74,7 @@ impl NavGrid {
             }
             marks.extend([(path.start(), 'S'), (path.end(), 'G')]);
         }
-        let Bounds { min, max } = self.store.extent;
+        let Bounds { min, max } = self.store.cells.extent;
         let symbol = |cell: NavCell| match self.tile(cell).cost {
             0 => '#',
             1 => '.',

@@ -4,10 +4,11 @@ use bevy::prelude::*;
 
 use super::NavGrid;
 use crate::{
-    geometry::{NavCell, to_tiles},
+    geometry::{Lattice, NavCell, to_tiles},
     map::NavProfile,
     search::{
-        Algorithm, Area, Field, GoalSpec, NavPath, PathError, ProfileMap, Reach, UNREACHED, descend,
+        Algorithm, Area, Avoided, Field, GoalSpec, NavPath, PathError, ProfileMap, Reach,
+        straighten,
     },
 };
 
@@ -71,6 +72,7 @@ impl NavField {
         });
         let mut work = 0;
         self.field.insert(field).grow(map, None, &mut work, budget);
+        map.earn(work);
         Ok(work)
     }
 
@@ -79,37 +81,51 @@ impl NavField {
         self.ready(grid).is_some()
     }
 
+    #[inline]
     fn ready<'a>(&'a self, grid: &'a NavGrid) -> Option<(&'a Field, &'a ProfileMap)> {
         let (field, map) = (self.field.as_deref()?, grid.profile_map(&self.profile).ok()?);
         field.is_complete(map).then_some((field, map))
     }
 
-    fn reached<'a>(
+    #[inline]
+    fn locate<'a>(
         &'a self,
         grid: &'a NavGrid,
         cell: NavCell,
     ) -> Option<(&'a Field, &'a ProfileMap, u32)> {
-        let ((field, map), node) = (self.ready(grid)?, grid.store.node(cell)?);
-        (field.cost(node) != UNREACHED).then_some((field, map, node))
+        let (field, map) = self.ready(grid)?;
+        Some((field, map, grid.store.node(cell)?))
     }
 
     /// The cost from `cell` to the nearest goal, if one can be reached.
+    #[inline]
     pub fn cost(&self, grid: &NavGrid, cell: impl Into<NavCell>) -> Option<f32> {
-        self.reached(grid, cell.into()).map(|(field, _, node)| to_tiles(field.cost(node)))
+        let (field, map, node) = self.locate(grid, cell.into())?;
+        field.cost(map, node).map(to_tiles)
+    }
+
+    /// Each cell that can reach a goal, with its [`cost`](Self::cost), in no particular order. It is
+    /// several times as fast as asking about every cell.
+    pub fn cells<'a>(&'a self, grid: &'a NavGrid) -> impl Iterator<Item = (NavCell, f32)> {
+        self.ready(grid).into_iter().flat_map(|(field, map)| {
+            field.costs(map).map(|(pos, cost)| (map.graph.tiling.cell(pos), to_tiles(cost)))
+        })
     }
 
     /// The cell after `cell` on a cheapest way, unless it is a goal or can reach none.
     pub fn next(&self, grid: &NavGrid, cell: impl Into<NavCell>) -> Option<NavCell> {
-        let (field, map, node) = self.reached(grid, cell.into())?;
-        let next = field.next(&map.graph, node).filter(|_| field.cost(node) > 0)?;
-        Some(grid.store.cell(next))
+        let (field, map, node) = self.locate(grid, cell.into())?;
+        Some(grid.store.cell(field.next(map, node)?))
     }
 
     /// The whole path from `cell`, if it can reach a goal.
     pub fn path_from(&self, grid: &NavGrid, cell: impl Into<NavCell>) -> Option<NavPath> {
-        let (field, map, node) = self.reached(grid, cell.into())?;
+        let (field, map, node) = self.locate(grid, cell.into())?;
         let mut turns = Vec::new();
-        let (end, _) = descend(&map.graph, node, |node| field.cost(node), &mut turns)?;
+        let end = field.read(map, node, &mut turns)?;
+        if map.graph.lattice == Lattice::Hex {
+            straighten(&map.graph, Avoided::none(), &mut turns, &mut Vec::new());
+        }
         Some(NavPath {
             goal: field.goal_index(end),
             ..NavPath::new(&map.graph, &turns, Algorithm::Field)

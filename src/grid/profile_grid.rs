@@ -51,11 +51,12 @@ impl ProfileGrid<'_> {
 
     /// What the unit pays to enter `cell`, if it may.
     pub fn cost(&self, cell: impl Into<NavCell>) -> Option<u8> {
-        self.node(cell.into()).map(|node| self.map.graph.cost[node as usize])
+        self.node(cell.into()).map(|node| self.map.graph.cost(node))
     }
 
     /// The connected region of an open cell.
     pub(crate) fn region(&self, cell: NavCell) -> Option<u32> {
+        self.map.regions.make_known();
         self.node(cell).map(|node| self.map.regions.of(&self.map.graph, node))
     }
 

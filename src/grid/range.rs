@@ -1,14 +1,11 @@
 //! Every cell within a movement budget.
 
-use bevy::{
-    math::{IRect, IVec2},
-    platform::collections::HashMap,
-};
+use bevy::platform::collections::HashMap;
 
 use super::NavGrid;
 use crate::{
     geometry::{LatticePos, NavCell, from_tiles, to_tiles},
-    map::NavProfile,
+    map::{NavProfile, PAGE, Pages},
     search::{
         Algorithm, Avoided, Avoiding, BY_LINK, GoalSpec, NavPath, Options, PathError, Question,
         Turn, best_first, push_turn,
@@ -86,14 +83,14 @@ impl NavGrid {
         let likely = ((3.0 * budget * budget) as usize).min(graph.open_count()).min(1024);
         let (reached, places) = (Vec::with_capacity(likely), HashMap::with_capacity(likely));
         let mut range = NavRange { reached, places, stay };
-        let mut scratch = self.pool.take(graph.shape.len());
+        let mut scratch = self.pool.take();
         scratch.seed(start, 0);
         let moves = Avoiding(graph, &Avoided::new(graph, avoid, start));
         best_first(&mut scratch, &moves, &(), u64::MAX, |scratch, node, cost| {
             if cost <= limit {
-                let (pos, visit) = (graph.shape.pos(node), scratch.visit(node));
+                let (pos, visit) = (graph.pages.pos(node), scratch.visit(node));
                 range.places.insert(pos, range.reached.len());
-                let before = range.places[&graph.shape.pos(visit.parent)];
+                let before = range.places[&graph.pages.pos(visit.parent)];
                 range.reached.push((Turn { pos, cost, link: visit.arrival == BY_LINK }, before));
             }
             cost > limit
@@ -122,21 +119,21 @@ impl NavGrid {
             graph.open_node(graph.tiling.pos(start)).filter(|_| !graph.is_directed())
         {
             let region = map.regions.of(graph, node);
-            let mut throw = |areas: &[IRect], darts: usize| {
-                let side = areas.iter().fold(IVec2::ONE, |side, area| side.max(area.size()));
+            let mut throw = |slots: Option<&[u32]>, darts: usize| {
                 (0..darts).find_map(|_| {
-                    let area = areas[pick(areas.len())];
-                    let array_pos = area.min
-                        + IVec2::from(side.to_array().map(|side| pick(side as usize) as i32));
-                    let node =
-                        array_pos.cmplt(area.max).all().then(|| graph.shape.node_at(array_pos))?;
-                    (graph.is_open(node) && map.regions.of(graph, node) == region).then_some(node)
+                    let slot = match slots {
+                        Some(slots) => slots[pick(slots.len())] as usize,
+                        None => 1 + pick(graph.pages.slot_count() - 1),
+                    };
+                    let node = (slot * PAGE + pick(PAGE)) as u32;
+                    let is_open = !Pages::is_in_apron(node) && graph.is_open(node);
+                    (is_open && map.regions.of(graph, node) == region).then_some(node)
                 })
             };
-            // Darts at the whole map hit a big region, and at its chunks nearly any other.
-            let whole = IRect::new(0, 0, graph.shape.width as i32, graph.shape.rows as i32);
-            let hit = throw(&[whole], 32)
-                .or_else(|| throw(&map.regions.chunks_of(graph, region).collect::<Vec<_>>(), 256));
+            // Darts at the whole map hit a big region, and at its pages nearly any other.
+            let hit = throw(None, 32).or_else(|| {
+                throw(Some(&map.regions.pages_of(graph, region).collect::<Vec<_>>()), 256)
+            });
             if let Some(node) = hit {
                 return Ok(self.store.cell(node));
             }

@@ -2,13 +2,13 @@
 
 use bevy::math::{Affine2, IVec3};
 use bevy_ecs_tilemap::map::{HexCoordSystem as Hex, IsoCoordSystem as Iso, TilemapType};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error, ser};
 
 use super::{NavGrid, edit::NavEdge};
 use crate::{
     format::Format,
     geometry::{Bounds, Frame, Layout, Moves, NavCell, Tiling},
-    map::{GridError, NavTile},
+    map::{GridError, MAX_CELLS, NavTile, check_size},
 };
 
 /// A save names a map type by its place in this list.
@@ -23,6 +23,12 @@ const MAP_TYPES: [TilemapType; 9] = [
     TilemapType::Hexagon(Hex::ColumnEven),
     TilemapType::Hexagon(Hex::ColumnOdd),
 ];
+
+/// The largest box around a map that is saved. The walls between its parts take one run for every
+/// four thousand million cells.
+const LARGEST_BOX: u64 = 1 << 52;
+/// A save that needs more pages than this is refused.
+const MOST_PAGES: usize = 1 << 18;
 
 /// A cell as x, y and floor.
 type At = [i32; 3];
@@ -54,19 +60,48 @@ fn cell([x, y, floor]: At) -> NavCell {
     NavCell { x, y, floor }
 }
 
+/// The tiles of the box around the map, without overrides. It looks only where cells are loaded.
+fn runs(grid: &NavGrid) -> Vec<(u32, u8, u8)> {
+    let (extent, mut runs, mut done) = (grid.store.cells.extent, Vec::<(u32, u8, u8)>::new(), 0);
+    let mut add = |mut count: u64, NavTile { cost, kind }: NavTile| {
+        while count > 0 {
+            if runs.last().is_none_or(|run| (run.1, run.2) != (cost, kind) || run.0 == u32::MAX) {
+                runs.push((0, cost, kind));
+            }
+            if let Some(run) = runs.last_mut() {
+                let added = count.min((u32::MAX - run.0).into());
+                (run.0, count) = (run.0 + added as u32, count - added);
+            }
+        }
+    };
+    let rows_of = |Bounds { min, max }| {
+        let firsts = Bounds { min, max: max.with_x(min.x) }.points();
+        firsts.map(move |first| (extent.rank(first), (max.x - min.x + 1) as u64))
+    };
+    let loaded = grid.loaded_boxes().filter(|cells| !cells.is_empty());
+    let mut rows: Vec<(u64, u64)> = loaded.flat_map(rows_of).collect();
+    rows.sort_unstable();
+    for (first, length) in rows {
+        add(first.saturating_sub(done), NavTile::BLOCKED);
+        for cell in (first.max(done)..first + length).map(|rank| NavCell::at(extent.nth(rank))) {
+            add(
+                1,
+                grid.store.overrides.get(&cell).map_or_else(|| grid.tile(cell), |over| over.under),
+            );
+        }
+        done = done.max(first + length);
+    }
+    add(extent.volume() - done, NavTile::BLOCKED);
+    runs
+}
+
 /// Saves the tiles, the layout, overrides, thin walls and the links made by hand. Obstacle and
 /// link entities are the game's to save, and tables are built anew.
 impl Serialize for NavGrid {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (store, layout) = (&self.store, self.layout());
-        let mut tiles: Vec<(u32, u8, u8)> = Vec::new();
-        for cell in self.cells() {
-            let tile =
-                store.overrides.get(&cell).map_or_else(|| self.tile(cell), |over| over.under);
-            match tiles.last_mut() {
-                Some(run) if (run.1, run.2) == (tile.cost, tile.kind) => run.0 += 1,
-                _ => tiles.push((1, tile.cost, tile.kind)),
-            }
+        if store.cells.extent.volume() > LARGEST_BOX {
+            return Err(ser::Error::custom("the grid's maps lie too far apart to be saved as one"));
         }
         let by_hand =
             store.overrides.iter().filter_map(|(&cell, over)| Some((cell, over.by_hand?)));
@@ -83,11 +118,11 @@ impl Serialize for NavGrid {
                 .iter()
                 .map(|(floor, frame)| (*floor, frame.to_world.to_cols_array()))
                 .collect(),
-            min: store.extent.min.to_array(),
-            max: store.extent.max.to_array(),
-            tiles,
+            min: store.cells.extent.min.to_array(),
+            max: store.cells.extent.max.to_array(),
+            tiles: runs(self),
             overrides: by_hand.map(|(cell, tile)| (at(cell), tile.cost, tile.kind)).collect(),
-            barred: store.blocked_steps().map(|(from, to)| (at(from), at(to))).collect(),
+            barred: store.cells.blocked_steps().map(|(from, to)| (at(from), at(to))).collect(),
             links: (store.links.iter())
                 .filter_map(|(&(from, to), link)| Some((at(from), at(to), link.by_hand?)))
                 .collect(),
@@ -124,15 +159,27 @@ impl Saved {
             floors: floors.collect::<Result<_, GridError>>()?,
         };
         let mut grid = NavGrid::default();
-        grid.reshape(tiling, extent, extent)?;
-        grid.store.layout = layout;
-        let tiles = self
-            .tiles
-            .iter()
-            .flat_map(|&(count, cost, kind)| (0..count).map(move |_| NavTile { cost, kind }));
-        for (cell, tile) in extent.cells().zip(tiles) {
-            grid.lay(cell, tile);
+        let is_loaded = |run: &&(u32, u8, u8)| (run.1, run.2) != (0, 0);
+        check_size(extent)?;
+        if self.tiles.iter().filter(is_loaded).map(|run| u64::from(run.0)).sum::<u64>() > MAX_CELLS
+        {
+            return Err(GridError::TooLarge.into());
         }
+        grid.reshape(tiling, extent);
+        grid.store.layout = layout;
+        grid.edit(|edit| {
+            let mut end = 0;
+            for run @ &(count, cost, kind) in &self.tiles {
+                end += u64::from(count);
+                for rank in (end - u64::from(count)..end).take_while(|_| is_loaded(&run)) {
+                    edit.lay(NavCell::at(extent.nth(rank)), NavTile { cost, kind });
+                    if edit.page_count() > MOST_PAGES {
+                        return Err(GridError::TooLarge);
+                    }
+                }
+            }
+            Ok(())
+        })?;
         grid.set_many(
             self.overrides.iter().map(|&(at, cost, kind)| (cell(at), NavTile { cost, kind })),
         );

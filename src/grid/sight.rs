@@ -1,11 +1,11 @@
 //! Questions about the lie of the land: line of sight and the nearest open cell.
 
-use bevy::math::IVec2;
+use bevy::math::{IVec2, IVec3};
 
 use super::{NavGrid, profile_grid::ProfileGrid};
 use crate::{
-    geometry::{LatticePos, NavCell, line},
-    map::{Graph, NavProfile},
+    geometry::{Bounds, LatticePos, NavCell, STEPS, line},
+    map::{Graph, NavProfile, Pages},
 };
 
 impl NavGrid {
@@ -37,32 +37,32 @@ impl ProfileGrid<'_> {
     ///
     /// To see across water, use a profile that may enter it.
     pub fn line_of_sight(&self, from: impl Into<NavCell>, to: impl Into<NavCell>) -> bool {
-        let (from, to, store, graph) = (from.into(), to.into(), &self.grid.store, &self.map.graph);
-        let (Some(a), Some(b)) = (store.node(from), store.node(to)) else { return false };
-        let open = |node: u32| node == a || node == b || graph.is_open(node);
-        let clear = |mut node: u32, end: u32| {
-            line(graph.lattice, graph.shape.array_pos(end) - graph.shape.array_pos(node)).all(
-                |dir| {
-                    let moves = graph.moves_among(node, open);
-                    let next = graph.shape.step(node, dir);
-                    // With four moves a line may still pass an exact corner between open cells.
-                    let round = |first: usize, second: usize| {
-                        moves >> (first % 8) & 1 == 1
-                            && graph.moves_among(graph.shape.step(node, first), open)
-                                >> (second % 8)
-                                & 1
-                                == 1
-                    };
-                    let passes = moves >> dir & 1 == 1
-                        || (graph.lattice.edges() >> dir & 1 == 0
-                            && round(dir + 7, dir + 1)
-                            && round(dir + 1, dir + 7));
-                    node = next;
-                    passes
-                },
-            )
+        let (from, to, graph) = (from.into(), to.into(), &self.map.graph);
+        let [a, b] = [from, to].map(|cell| graph.tiling.pos(cell));
+        let allows = |pos: LatticePos, dir: usize| {
+            let next = pos.offset(STEPS[dir % 8]);
+            // Opening the ends can only add moves, so one that is legal as things are needs no more.
+            graph.allows(pos, next)
+                || graph.moves_among(pos, |pos, is_open| is_open || pos == a || pos == b)
+                    >> (dir % 8)
+                    & 1
+                    == 1
         };
-        let on_map = store.extent.holds(from) && store.extent.holds(to);
+        let clear = |mut pos: LatticePos, end: LatticePos| {
+            line(graph.lattice, end.at - pos.at).all(|dir| {
+                // With four moves a line may still pass an exact corner between open cells.
+                let round = |first: usize, second: usize| {
+                    allows(pos, first) && allows(pos.offset(STEPS[first % 8]), second)
+                };
+                let passes = allows(pos, dir)
+                    || (graph.lattice.edges() >> dir & 1 == 0
+                        && round(dir + 7, dir + 1)
+                        && round(dir + 1, dir + 7));
+                pos = pos.offset(STEPS[dir]);
+                passes
+            })
+        };
+        let on_map = graph.extent.holds(from) && graph.extent.holds(to);
         on_map && from.floor == to.floor && (clear(a, b) || clear(b, a))
     }
 
@@ -74,37 +74,43 @@ impl ProfileGrid<'_> {
     }
 }
 
+/// Up to this many cells off, it is quickest to look ring by ring.
+const RINGS: i32 = 8;
+
 fn nearest(graph: &Graph, pos: LatticePos, within: u32) -> Option<LatticePos> {
-    let bounds = graph.shape.bounds;
-    if bounds.is_empty() || !(bounds.min.z..=bounds.max.z).contains(&pos.floor) {
-        return None;
-    }
-    let (low, high) = (bounds.min.truncate() - pos.at, bounds.max.truncate() - pos.at);
-    let first = low.max(-high).max_element().max(0);
-    let last = (-low).max(high).max_element().min(within.try_into().unwrap_or(i32::MAX));
-    let mut best: Option<(f32, LatticePos)> = None;
-    for ring in first..=last {
-        // No position of this ring or a later one is nearer than this, on either lattice.
-        if best.is_some_and(|best| best.0 < ring as f32 * 0.86) {
+    let within = within.min(1 << 29) as i32;
+    // Of those that are as near, the lowest and then the leftmost comes first.
+    let rank = |by: IVec2| (graph.lattice.dot(by, by), by.y, by.x);
+    // No position that is this many cells off along an axis is nearer, on either lattice.
+    let least = |cells: i32| i64::from(cells).pow(2) * 3 / 2;
+    let mut best = (i64::MAX, 0, 0);
+    for ring in 0..=within.min(RINGS) {
+        if best.0 < least(ring) {
             break;
         }
-        let across = |at: i32, axis: usize| {
-            let inside = (low[axis]..=high[axis]).contains(&at);
-            let along = low[1 - axis].max(-ring)..=high[1 - axis].min(ring);
-            along
-                .take_while(move |_| inside)
-                .map(move |by| if axis == 0 { IVec2::new(at, by) } else { IVec2::new(by, at) })
+        let sides =
+            (-ring..=ring).flat_map(|at| [(at, -ring), (at, ring), (-ring, at), (ring, at)]);
+        let open = sides.map(IVec2::from).filter(|&by| graph.open_node(pos.offset(by)).is_some());
+        best = open.map(rank).fold(best, Ord::min);
+    }
+    if within > RINGS && best.0 >= least(RINGS + 1) {
+        let gap = |slot: u32| {
+            let Bounds { min, max } = graph.pages.bounds(slot);
+            let gaps = (min - pos.point().with_z(min.z)).max(pos.point().with_z(min.z) - max);
+            (min.z == pos.floor).then(|| (gaps.max(IVec3::ZERO).max_element(), slot))
         };
-        for by in [(-ring, 1), (ring, 1), (-ring, 0), (ring, 0)]
-            .into_iter()
-            .flat_map(|(at, axis)| across(at, axis))
-        {
-            let distance = graph.lattice.flatten(by.as_vec2()).length();
-            let near = pos.offset(by);
-            if best.is_none_or(|best| distance < best.0) && graph.open_node(near).is_some() {
-                best = Some((distance, near));
+        let mut pages: Vec<_> =
+            graph.pages.iter().filter_map(gap).filter(|page| page.0 <= within).collect();
+        pages.sort_unstable();
+        for (gap, slot) in pages {
+            if best.0 < least(gap) {
+                break;
             }
+            let open = Pages::nodes_of(slot).filter(|&node| graph.is_open(node));
+            let offsets = open.map(|node| graph.pages.pos(node).at - pos.at);
+            let near = offsets.filter(|by| by.abs().max_element() <= within);
+            best = near.map(rank).fold(best, Ord::min);
         }
     }
-    best.map(|best| best.1)
+    (best.0 != i64::MAX).then(|| pos.offset(IVec2::new(best.2, best.1)))
 }

@@ -29,41 +29,43 @@ impl NavGrid {
         start: LatticePos,
         offset: Vec2,
     ) -> Option<Vec<LatticePos>> {
-        let (graph, shape) = (&map.graph, &map.graph.shape);
-        let first = shape.node(start)?;
-        let new_walls = map.journal.closed_with(first);
+        let graph = &map.graph;
+        let new_walls = map.journal.closed_with(start, FURTHEST as i32);
         let is_on_open_ground = |pos: LatticePos| {
-            graph.footprint.iter().map(|&by| graph.tiling.cell(pos.offset(by))).all(|cell| {
+            graph.cells_under(pos).all(|cell| {
                 let under = self.store.overrides.get(&cell).map(|over| over.under);
-                map.profile.price(under.unwrap_or_else(|| self.tile(cell))) != 0
+                graph.profile.price(under.unwrap_or_else(|| self.tile(cell))) != 0
             })
         };
+        let is_on_map = |pos| graph.extent.holds(graph.tiling.cell(pos));
+        // Among ways that cost the same, the one to the lowest and then the leftmost cell wins.
+        let (key, pos_of) = (
+            |pos: LatticePos| [pos.at.y, pos.at.x],
+            |[y, x]: [i32; 2]| LatticePos { at: [x, y].into(), ..start },
+        );
         let mut parents = HashMap::new();
-        let mut open = BinaryHeap::from([Reverse((0, first, first))]);
-        while let Some(Reverse((cost, node, parent))) = open.pop() {
-            if parents.try_insert(node, parent).is_err() {
+        let mut open = BinaryHeap::from([Reverse((0, key(start), key(start)))]);
+        while let Some(Reverse((cost, at, parent))) = open.pop().filter(|_| is_on_map(start)) {
+            let at = pos_of(at);
+            if parents.try_insert(at, pos_of(parent)).is_err() {
                 continue;
             }
-            if graph.is_open(node) {
-                let way = core::iter::successors(Some(node), |node| parents.get(node).copied());
-                return Some(
-                    way.take_while(|&node| node != first).map(|node| shape.pos(node)).collect(),
-                );
+            if graph.open_node(at).is_some() {
+                let way = core::iter::successors(Some(at), |pos| parents.get(pos).copied());
+                return Some(way.take_while(|&pos| pos != start).collect());
             }
-            for dir in directions(graph.moves_among(node, |_| true) & graph.lattice.edges()) {
-                let pos = shape.pos(node).offset(STEPS[dir]);
-                let is_near = (pos.at - start.at).abs().max_element() as u32 <= FURTHEST;
-                let may_enter = |next: &u32| {
-                    graph.is_open(*next) || new_walls.as_ref().is_none_or(|new| new.contains(next))
-                };
-                let Some(next) = shape.node(pos).filter(|next| is_near && may_enter(next)) else {
-                    continue;
-                };
-                let from = if node == first { offset } else { Vec2::ZERO };
-                let length = graph.lattice.flatten(STEPS[dir].as_vec2() - from).length();
-                let rate =
-                    if graph.is_open(next) || is_on_open_ground(pos) { 1 } else { WALL_PENALTY };
-                open.push(Reverse((cost + (length * STEP as f32) as u32 * rate, next, node)));
+            for dir in directions(graph.moves_among(at, |_, _| true) & graph.lattice.edges()) {
+                let next = at.offset(STEPS[dir]);
+                let is_open = graph.open_node(next).is_some();
+                let is_near = (next.at - start.at).abs().max_element() as u32 <= FURTHEST;
+                let may_enter = is_open || new_walls.as_ref().is_none_or(|new| new.contains(&next));
+                if is_near && may_enter && is_on_map(next) {
+                    let from = if at == start { offset } else { Vec2::ZERO };
+                    let length = graph.lattice.flatten(STEPS[dir].as_vec2() - from).length();
+                    let rate = if is_open || is_on_open_ground(next) { 1 } else { WALL_PENALTY };
+                    let cost = cost + (length * STEP as f32) as u32 * rate;
+                    open.push(Reverse((cost, key(next), key(at))));
+                }
             }
         }
         None

@@ -6,8 +6,8 @@ use crate::geometry::NavCell;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GridError {
-    /// The box around all cells and floors holds more than 2²⁶ cells.
-    #[error("the box around all cells and floors would hold more than 67,108,864 cells")]
+    /// The maps and floors hold more than 2²⁶ cells between them.
+    #[error("the grid would hold more than 67,108,864 cells")]
     TooLarge,
     /// A cell is more than 2²⁴ cells from the origin.
     #[error("a cell is more than 16,777,216 cells from the origin")]

@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use bevy::{math::IRect, platform::collections::HashMap};
+use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
-use super::shape::Shape;
+use super::pages::Pages;
+use crate::geometry::Bounds;
 
 /// The far ends of a node's links, each with its integer length.
 type Endpoints = SmallVec<[(u32, u32); 1]>;
@@ -14,7 +15,7 @@ type Endpoints = SmallVec<[(u32, u32); 1]>;
 pub(crate) struct Links {
     outgoing: HashMap<u32, Endpoints>,
     incoming: HashMap<u32, Endpoints>,
-    /// One bit for each node that has had a link, which spares the others a hash lookup.
+    /// One bit for each node that has a link, which spares the others a hash lookup.
     marked: Vec<u64>,
     /// How many links have none coming back.
     one_way: usize,
@@ -26,8 +27,8 @@ pub(crate) struct Links {
 /// What all links have in common.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
-    /// The array positions where they start, and where they end.
-    pub ends: [IRect; 2],
+    /// The positions where they start, and where they end.
+    pub ends: [Bounds; 2],
     pub shortest: u32,
 }
 
@@ -40,14 +41,12 @@ impl Links {
         self.count
     }
 
-    pub(crate) fn spread(&self, shape: &Shape) -> Spread {
-        let none = Spread { ends: [IRect::EMPTY; 2], shortest: u32::MAX };
+    pub(crate) fn spread(&self, pages: &Pages) -> Spread {
+        let none = Spread { ends: [Bounds::EMPTY; 2], shortest: u32::MAX };
         *self.spread.get_or_init(|| {
             self.iter().fold(none, |Spread { ends, shortest }, (from, to, length)| Spread {
-                ends: [
-                    ends[0].union_point(shape.array_pos(from)),
-                    ends[1].union_point(shape.array_pos(to)),
-                ],
+                ends: [(ends[0], from), (ends[1], to)]
+                    .map(|(ends, node)| ends.union(Bounds::around([pages.pos(node).point()]))),
                 shortest: shortest.min(length),
             })
         })
@@ -60,6 +59,12 @@ impl Links {
     #[inline]
     pub(crate) fn touch(&self, node: u32) -> bool {
         self.marked.get(node as usize / 64).is_some_and(|word| word >> (node % 64) & 1 == 1)
+    }
+
+    /// [`touch`](Self::touch) for the 32 nodes of the row that begins with `first`, a bit for each.
+    #[inline]
+    pub(crate) fn touch_row(&self, first: u32) -> u32 {
+        self.marked.get(first as usize / 64).map_or(0, |word| (word >> (first % 64)) as u32)
     }
 
     #[inline]
@@ -106,7 +111,11 @@ impl Links {
             }
             let word = near as usize / 64;
             self.marked.resize(self.marked.len().max(word + 1), 0);
-            self.marked[word] |= 1 << (near % 64);
+        }
+        for node in [from, to] {
+            let is_linked = self.outgoing.contains_key(&node) || self.incoming.contains_key(&node);
+            let word = &mut self.marked[node as usize / 64];
+            *word = *word & !(1 << (node % 64)) | u64::from(is_linked) << (node % 64);
         }
         self.one_way += unpaired(self);
     }

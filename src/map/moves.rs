@@ -3,7 +3,10 @@
 
 use bevy::math::IVec2;
 
-use super::graph::Graph;
+use super::{
+    graph::Graph,
+    pages::{OFFSETS, index_of, slot_of},
+};
 use crate::geometry::{Lattice, LatticePos, Moves, STEPS, direction, directions, line};
 
 /// The one rule set. `open` holds the open neighbours; `right` and `left` hold the directions
@@ -11,39 +14,63 @@ use crate::geometry::{Lattice, LatticePos, Moves, STEPS, direction, directions, 
 #[inline]
 pub(super) fn legal(lattice: Lattice, open: u8, right: u8, left: u8) -> u8 {
     let (by_right, by_left) = (open.rotate_left(1) & right, open.rotate_right(1) & left);
-    let diagonals = match lattice {
-        Lattice::Hex | Lattice::Square(Moves::Four) => 0,
-        Lattice::Square(Moves::Eight) => by_right & by_left,
-        Lattice::Square(Moves::EightPastCorners) => by_right | by_left,
-        Lattice::Square(Moves::EightThroughCorners) => right | left,
-    };
+    // Masks take the place of a `match`, so that a loop over a row vectorises.
+    let under = |moves| if lattice == Lattice::Square(moves) { u8::MAX } else { 0 };
+    let diagonals = by_right & by_left & under(Moves::Eight)
+        | (by_right | by_left) & under(Moves::EightPastCorners)
+        | (right | left) & under(Moves::EightThroughCorners);
     open & (lattice.edges() & right | !lattice.edges() & diagonals)
 }
 
+/// [`legal`] beside thin walls. `barred` gives the directions that they bar from the position at an
+/// offset.
+pub(super) fn legal_among(lattice: Lattice, open: u8, barred: impl Fn(IVec2) -> u8) -> u8 {
+    let free = |at: IVec2, dir: usize| barred(at) >> (dir % 8) & 1 == 0;
+    // A diagonal passes a thin wall if one of the two ways round its corner does.
+    let way = |turn: usize| {
+        (0..8).fold(0, |mask, dir| {
+            let (first, second) = (dir + turn, dir + 8 - turn);
+            let passes = match lattice.edges() >> dir & 1 {
+                1 => free(IVec2::ZERO, dir),
+                _ => free(IVec2::ZERO, first) && free(STEPS[first % 8], second),
+            };
+            mask | u8::from(passes) << dir
+        })
+    };
+    legal(lattice, open, way(7), way(1))
+}
+
 impl Graph {
-    /// The moves from `node`, were only the nodes that `open` accepts open.
-    pub(crate) fn moves_among(&self, node: u32, open: impl Fn(u32) -> bool) -> u8 {
-        if !open(node) {
+    /// The moves from `pos`, were just those positions open that `open` accepts. It is told whether
+    /// each really is.
+    #[inline]
+    pub(crate) fn moves_among(
+        &self,
+        pos: LatticePos,
+        open: impl Fn(LatticePos, bool) -> bool,
+    ) -> u8 {
+        let node = self.pages.node(pos);
+        let page = node.map(|node| (self.page(slot_of(node)), index_of(node)));
+        if !open(pos, page.is_some_and(|(page, index)| page.cost[index] != 0)) {
             return 0;
         }
-        let beside = |dir: usize| self.shape.step(node, dir);
-        let around = (0..8).fold(0, |mask, dir| mask | u8::from(open(beside(dir))) << dir);
-        if self.blocked_edges.is_empty() {
-            return legal(self.lattice, around, u8::MAX, u8::MAX);
+        let around = (0..8).fold(0, |mask, dir| {
+            let beside = pos.offset(STEPS[dir]);
+            let is_open = match page {
+                Some((page, index)) => page.cost[(index as i32 + OFFSETS[dir]) as usize] != 0,
+                None => self.open_node(beside).is_some(),
+            };
+            mask | u8::from(open(beside, is_open)) << dir
+        });
+        match page.map(|(page, index)| (&page.barred, index)) {
+            Some((None, _)) => legal(self.lattice, around, u8::MAX, u8::MAX),
+            Some((Some(barred), index)) => legal_among(self.lattice, around, |by| {
+                barred[(index as i32 + by.y * OFFSETS[2] + by.x) as usize]
+            }),
+            None => {
+                legal_among(self.lattice, around, |by| self.walls_under(self, pos.offset(by)).0)
+            }
         }
-        let free = |node: u32, dir: usize| self.blocked_edges[node as usize] >> (dir & 7) & 1 == 0;
-        // A diagonal passes a thin wall if one of the two ways round its corner does.
-        let way = |turn: usize| {
-            (0..8).fold(0, |mask, dir| {
-                let (first, second) = (dir + turn, dir + 8 - turn);
-                let passes = match self.lattice.edges() >> dir & 1 {
-                    1 => free(node, dir),
-                    _ => free(node, first) && free(beside(first), second),
-                };
-                mask | u8::from(passes) << dir
-            })
-        };
-        legal(self.lattice, around, way(7), way(1))
     }
 
     /// The cost of walking straight from `from` over `delta`, if the moves allow it and a body
@@ -53,14 +80,14 @@ impl Graph {
         let aligned = self.lattice.is_aligned(delta);
         let (mut node, mut at, mut sum, mut costliest) = (from, IVec2::ZERO, 0, 0);
         for dir in line(self.lattice, delta) {
-            let legal = self.moves[node as usize] >> dir & 1 == 1;
+            let legal = self.moves(node) >> dir & 1 == 1;
             if !legal || (!aligned && !self.clears(node, at, delta, radius)) {
                 return None;
             }
-            node = self.shape.step(node, dir);
+            node = self.pages.step(node, dir);
             at += STEPS[dir];
             sum += self.price(node, self.lengths[dir]);
-            costliest = costliest.max(self.cost[node as usize]);
+            costliest = costliest.max(self.cost(node));
         }
         if aligned {
             return Some(sum);
@@ -72,7 +99,7 @@ impl Graph {
     /// Whether the line over `delta` keeps `radius` from the solid corners of `node`, which
     /// lies at `at`. For a radius up to half a cell no other corner can be in the way.
     fn clears(&self, node: u32, at: IVec2, delta: IVec2, radius: f32) -> bool {
-        let (lattice, moves) = (self.lattice, self.moves[node as usize]);
+        let (lattice, moves) = (self.lattice, self.moves(node));
         if moves == u8::MAX {
             return true;
         }
@@ -84,8 +111,7 @@ impl Graph {
                     Lattice::Hex => direction(STEPS[second] - STEPS[first]).unwrap_or(second),
                     Lattice::Square(_) => second,
                 };
-                moves >> first & 1 == 1
-                    && self.moves[self.shape.step(node, first) as usize] >> turn & 1 == 1
+                moves >> first & 1 == 1 && self.moves(self.pages.step(node, first)) >> turn & 1 == 1
             };
             if onward(right, left) && onward(left, right) {
                 return true;
@@ -100,15 +126,12 @@ impl Graph {
     #[inline(always)]
     pub(crate) fn allows(&self, from: LatticePos, to: LatticePos) -> bool {
         let dir = direction(to.at - from.at).filter(|_| from.floor == to.floor);
-        self.shape
-            .node(from)
-            .zip(dir)
-            .is_some_and(|(node, dir)| self.moves[node as usize] >> dir & 1 == 1)
+        self.pages.node(from).zip(dir).is_some_and(|(node, dir)| self.moves(node) >> dir & 1 == 1)
     }
 
     /// The positions one legal step from `at` across an edge.
     pub(crate) fn sides(&self, at: LatticePos) -> impl Iterator<Item = LatticePos> + use<> {
-        let moves = self.open_node(at).map_or(0, |node| self.moves[node as usize]);
+        let moves = self.open_node(at).map_or(0, |node| self.moves(node));
         directions(moves & self.lattice.edges()).map(move |dir| at.offset(STEPS[dir]))
     }
 
@@ -144,7 +167,7 @@ impl Graph {
         link: bool,
         radius: f32,
     ) -> Option<u64> {
-        let (start, end) = (self.shape.node(from)?, self.open_node(to)?);
+        let (start, end) = (self.pages.node(from)?, self.open_node(to)?);
         if link {
             let length = self.links.length(start, end).filter(|_| self.is_open(start))?;
             return Some(self.price(end, length));

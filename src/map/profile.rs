@@ -85,13 +85,25 @@ impl NavProfile {
         self.size
     }
 
+    /// Fills `prices` with the [`price`](Self::price) of each of `tiles`.
+    #[inline]
+    pub(crate) fn price_all(&self, tiles: &[NavTile], prices: &mut [u8]) {
+        // One rule at a time vectorises.
+        for (price, tile) in prices.iter_mut().zip(tiles) {
+            *price = if self.exclusive { 0 } else { tile.cost };
+        }
+        for &(kind, cost) in &self.costs {
+            for (price, tile) in prices.iter_mut().zip(tiles) {
+                *price = if tile.kind == kind && *tile != NavTile::BLOCKED { cost } else { *price };
+            }
+        }
+    }
+
     /// What the unit pays to enter `tile`, or 0 if it may not.
     #[inline]
     pub fn price(&self, tile: NavTile) -> u8 {
-        match self.costs.iter().find(|rule| rule.0 == tile.kind) {
-            Some(rule) if tile != NavTile::BLOCKED => rule.1,
-            _ if self.exclusive => 0,
-            _ => tile.cost,
-        }
+        let mut price = [0];
+        self.price_all(&[tile], &mut price);
+        price[0]
     }
 }

@@ -1,12 +1,12 @@
-//! The cells as every profile shares them: tiles, thin walls and links.
+//! All that a grid stores of its map.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
-use super::{shape::Shape, tile::NavTile};
-use crate::geometry::{Bounds, Layout, NavCell, STEPS, STRAIGHT, directions};
+use super::{cells::Cells, links::Links, tile::NavTile};
+use crate::geometry::{Layout, NavCell, STRAIGHT};
 
 /// What lies over a cell's own tile.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +18,7 @@ pub(crate) struct Override {
 }
 
 impl Override {
+    #[inline]
     pub(crate) fn tile(self) -> NavTile {
         match self.obstacles {
             0 => self.by_hand.unwrap_or(self.under),
@@ -40,52 +41,35 @@ impl Link {
     }
 }
 
-/// Everything that profile maps are derived from. What is keyed by [`NavCell`] outlives any change of
-/// shape, so it is still there when a chunk streams back in.
+/// What is keyed by [`NavCell`] outlives the pages, so it is still there when a chunk streams back in.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CellStore {
     pub layout: Layout,
-    /// The box of cells that is the map.
-    pub extent: Bounds,
-    /// The box of cells that `shape` has room for.
-    pub stored: Bounds,
-    pub shape: Shape,
-    /// The tile of each node, covers included.
-    pub tiles: Vec<NavTile>,
+    /// Each profile's graph holds these too.
+    pub cells: Arc<Cells>,
     pub overrides: HashMap<NavCell, Override>,
-    /// The neighbours for which each cell may not be left. The directions are those of the cells'
-    /// own coordinates and not of the lattice, so they mean the same on every map type.
-    pub blocked_edges: HashMap<NavCell, u8>,
-    /// How many edges can be crossed in one direction only.
-    pub ledges: usize,
     pub links: BTreeMap<(NavCell, NavCell), Link>,
 }
 
 impl CellStore {
+    /// Finds the nodes of the links again, after pages have come or gone.
+    pub(crate) fn place_links(&mut self) {
+        let mut links = Links::default();
+        for (&(from, to), link) in &self.links {
+            if let Some((from, to)) = self.node(from).zip(self.node(to)) {
+                links.set(from, to, link.length());
+            }
+        }
+        Arc::make_mut(&mut self.cells).links = links;
+    }
+
     #[inline]
     pub(crate) fn node(&self, cell: NavCell) -> Option<u32> {
-        self.shape.node(self.layout.tiling.pos(cell))
+        self.cells.pages.node(self.layout.tiling.pos(cell))
     }
 
     #[inline]
     pub(crate) fn cell(&self, node: u32) -> NavCell {
-        self.layout.tiling.cell(self.shape.pos(node))
-    }
-
-    /// The cells that thin walls and ledges keep a unit on `cell` from stepping to.
-    pub(crate) fn blocked_from(&self, cell: NavCell) -> impl Iterator<Item = NavCell> + use<> {
-        let blocked_edges = self.blocked_edges.get(&cell).copied().unwrap_or(0);
-        directions(blocked_edges).map(move |dir| NavCell {
-            x: cell.x + STEPS[dir].x,
-            y: cell.y + STEPS[dir].y,
-            ..cell
-        })
-    }
-
-    /// Every thin wall and ledge, as the steps that they bar.
-    pub(crate) fn blocked_steps(&self) -> impl Iterator<Item = (NavCell, NavCell)> {
-        self.blocked_edges
-            .keys()
-            .flat_map(|&from| self.blocked_from(from).map(move |to| (from, to)))
+        self.layout.tiling.cell(self.cells.pages.pos(node))
     }
 }

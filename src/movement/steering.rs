@@ -135,8 +135,7 @@ impl Walker<'_, '_, '_> {
 
     fn speed_onto(&mut self, cell: LatticePos) -> f32 {
         let (graph, agent) = (&self.map.graph, &self.mover.agent);
-        let cost =
-            graph.open_node(cell).filter(|_| agent.slows).map(|node| graph.cost[node as usize]);
+        let cost = graph.open_node(cell).filter(|_| agent.slows).map(|node| graph.cost(node));
         let speed = agent.speed / f32::from(cost.unwrap_or(1));
         self.pace_limit().map_or(speed, |limit| limit.min(speed))
     }

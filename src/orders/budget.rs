@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     agent::NavAgent,
-    grid::{NavField, threads},
+    grid::{NavField, NavGrid, threads},
     map::NavProfile,
     search::PathError,
     settings::NavSettings,
@@ -153,7 +153,7 @@ impl Planners {
         });
         let (mut busy, mapless): (Vec<_>, Vec<_>) = busy
             .map(|(&space, _)| space)
-            .partition(|&space| grids.get(space).is_some_and(|grid| !grid.is_empty()));
+            .partition(|&space| grids.get(space).is_some_and(NavGrid::is_settled));
         self.mapless = if mapless.is_empty() { 0 } else { self.mapless + 1 };
         if self.mapless == PATIENCE {
             warn!(

@@ -17,6 +17,8 @@ use crate::{
 const MOST_BOXES: usize = 24;
 /// Landmarks are asked about this many nodes at most.
 const MOST_MARKED: usize = 32;
+/// An edit that makes more nodes cheaper than this is not looked at node by node.
+const MOST_NODES: u32 = 1024;
 
 /// The version of each profile map at the last look.
 #[derive(Clone, Default)]
@@ -74,27 +76,33 @@ pub(crate) struct Edits {
 impl Edits {
     pub(super) fn since(map: &ProfileMap, version: Version) -> Option<Self> {
         let changes = map.journal.since(version)?;
-        let (graph, at) = (&map.graph, |node: u32| map.graph.shape.pos(node).point());
-        let cheaper = changes.clone().filter(|change| change.cheaper).map(|change| change.node);
-        let mut nodes: Vec<u32> =
-            cheaper.clone().filter(|&node| !graph.is_isolated(node)).collect();
-        nodes.sort_unstable();
-        nodes.dedup();
-        let marked = map.landmarks.as_ref().filter(|_| nodes.len() <= MOST_MARKED).map(|marks| {
+        let (graph, cheaper) = (&map.graph, changes.clone().filter(|change| change.cheaper != 0));
+        let count: u32 = cheaper.clone().map(|change| change.cheaper.count_ones()).sum();
+        let nodes = (count <= MOST_NODES).then(|| {
+            let places = cheaper.clone().flat_map(|change| change.positions(change.cheaper));
+            let open = places.filter_map(|pos| graph.open_node(pos));
+            let mut nodes: Vec<u32> = open.filter(|&node| !graph.is_isolated(node)).collect();
+            nodes.sort_unstable();
+            nodes.dedup();
+            nodes
+        });
+        let few = nodes.as_ref().filter(|nodes| nodes.len() <= MOST_MARKED);
+        let marked = map.landmarks.as_ref().zip(few).map(|(marks, nodes)| {
             nodes.iter().map(|&node| (node, marks.toward(graph, [node].into_iter()))).collect()
         });
+        let cheaper = boxes(cheaper.filter_map(|change| change.bounds(change.cheaper)));
+        let around = |node: u32| Bounds::around([graph.pages.pos(node).point()]);
         Some(Self {
-            invalidated: boxes(
-                changes.filter(|change| change.invalidated).map(|change| at(change.node)),
-            ),
-            cheaper: boxes(cheaper.map(at)),
-            shortcuts: boxes(nodes.into_iter().map(at)),
+            invalidated: boxes(changes.filter_map(|change| change.bounds(change.invalidated))),
+            shortcuts: nodes
+                .map_or_else(|| cheaper.clone(), |it| boxes(it.into_iter().map(around))),
+            cheaper,
             marked,
         })
     }
 
     pub(super) fn anywhere(map: &ProfileMap) -> Self {
-        let shortcuts = vec![map.graph.shape.bounds];
+        let shortcuts = vec![map.graph.bounds];
         Self { invalidated: vec![Bounds::ALL], cheaper: vec![Bounds::ALL], shortcuts, marked: None }
     }
 
@@ -152,11 +160,11 @@ impl Edits {
     }
 }
 
-/// A few boxes that hold `points` and their neighbours, each as tight as that allows.
-fn boxes(points: impl Iterator<Item = IVec3>) -> Vec<Bounds> {
+/// A few boxes that hold `edits` and their neighbours, each as tight as that allows.
+fn boxes(edits: impl Iterator<Item = Bounds>) -> Vec<Bounds> {
     let margin = IVec3::new(1, 1, 0);
     let mut boxes: Vec<Bounds> =
-        points.map(|at| Bounds { min: at - margin, max: at + margin }).collect();
+        edits.map(|edit| Bounds { min: edit.min - margin, max: edit.max + margin }).collect();
     for share in 3..30 {
         let block =
             |edit: &Bounds| (edit.min.z >> (share / 8), edit.min.y >> share, edit.min.x >> share);

@@ -7,7 +7,7 @@ use bevy::platform::hash::FixedState;
 use super::task::Task;
 use crate::{
     grid::NavGrid,
-    search::{Algorithm, Field, NavPath, OVERHEAD, Outcome, ProfileMap, Question, Scratch},
+    search::{Algorithm, Avoided, Field, NavPath, OVERHEAD, ProfileMap, Question, Scratch},
 };
 
 const MOST_FIELDS: usize = 16;
@@ -15,6 +15,8 @@ const MOST_FIELDS: usize = 16;
 const MEMORY: u64 = 240;
 /// Fewer requests than this never share, however long their searches.
 const FEWEST_SHARERS: u32 = 4;
+/// A field gets this many cells for one unit of work.
+const CELLS_PER_WORK: u64 = 8;
 
 /// What searches for one goal have cost of late.
 #[derive(Clone, Copy, Default)]
@@ -69,13 +71,11 @@ impl Shared {
             *demand = Demand { key, ..Demand::default() };
         }
         // Reading a path off a field is not free either.
-        let saving = task.work.saturating_sub(OVERHEAD + path.cost() as u64 / 3);
+        let saving = task.work.saturating_sub(OVERHEAD + reading(path));
         (demand.work, demand.count, demand.tick) = (demand.work + saving, demand.count + 1, tick);
-        // A field grows only as far as it is asked, but must first be wiped.
-        let area = ((2.0 * path.cost()).powi(2) as usize).min(map.graph.open_count());
-        if demand.count >= FEWEST_SHARERS
-            && demand.work >= (area + map.graph.shape.len() / 32) as u64 / 2
-        {
+        // A field grows only as far as it is asked.
+        let area = ((2 * path.step_count() as usize).pow(2)).min(map.graph.open_count());
+        if demand.count >= FEWEST_SHARERS && demand.work >= area as u64 / CELLS_PER_WORK {
             self.earned.push(key);
             *demand = Demand::default();
         }
@@ -124,7 +124,6 @@ impl Shared {
             let has_room = self.fields.len() < MOST_FIELDS && bytes <= grid.table_limit();
             if has_room || found.is_some() {
                 let entry = Entry { key, field: Field::new(map, task.spec.clone()), used: tick };
-                *work += map.graph.shape.len() as u64 / 64;
                 if let Some(idle) = found.filter(|_| !has_room) {
                     self.fields[idle] = entry;
                 } else {
@@ -136,7 +135,12 @@ impl Shared {
         let Some(index) = found else { return true };
         self.fields[index].used = tick;
         task.field = found;
-        self.fields[index].field.grow(map, Some(start), work, until)
+        let before = *work;
+        let is_grown = self.fields[index].field.grow(map, Some(start), work, until);
+        if *work > before {
+            map.earn(*work - before);
+        }
+        is_grown
     }
 
     /// The answer from a field that [`serve`](Self::serve) chose, if that has a path.
@@ -154,11 +158,19 @@ impl Shared {
         {
             return None;
         }
-        let Outcome::Stopped(end) = field.read(&map.graph, start, scratch) else { return None };
-        scratch.work += OVERHEAD;
-        Some(NavPath {
-            goal: field.goal_index(end),
-            ..question.path(map, scratch, None, Algorithm::Field)
-        })
+        let end = field.read(map, start, &mut scratch.trail);
+        let Some(end) = end else {
+            scratch.trail.clear();
+            return None;
+        };
+        scratch.straighten(&map.graph, Avoided::none(), Algorithm::Field);
+        let path = question.path(map, scratch, None, Algorithm::Field);
+        scratch.work += OVERHEAD + reading(&path);
+        Some(NavPath { goal: field.goal_index(end), ..path })
     }
+}
+
+/// The work that reading `path` off a field counts as.
+fn reading(path: &NavPath) -> u64 {
+    path.turns.len() as u64
 }

@@ -33,7 +33,7 @@ pub(crate) fn watch_edits(
             continue;
         };
         let version = requester.order.inputs.version;
-        let (map, event) = match maps.iter().find(|(map, _)| map.journal.now().same_nodes(version))
+        let (map, event) = match maps.iter().find(|(map, _)| map.journal.now().same_graph(version))
         {
             Some((map, edits)) => (*map, review(&requester, map, edits)),
             None => match grid.map_for(requester.profile()) {

@@ -20,7 +20,7 @@ impl Worker {
     pub(super) fn run(&mut self, grid: &NavGrid, shared: &Shared, share: u64, slice: u64) -> u64 {
         let (mut driver, mut scratch) = match self.suspended.take() {
             Some((driver, scratch)) => (*driver, scratch),
-            None => (Driver::default(), grid.pool.take(grid.store.shape.len())),
+            None => (Driver::default(), grid.pool.take()),
         };
         let mut spent = 0;
         for task in &mut self.tasks {
@@ -66,7 +66,7 @@ impl Task {
         loop {
             let question = Question { start: self.start, spec: &self.spec, options: &self.options };
             if driver.job.is_none() {
-                scratch.reset(map.graph.shape.len());
+                scratch.reset();
                 let read =
                     self.field.take().and_then(|field| shared.read(field, map, question, scratch));
                 self.is_shared = read.is_some();

@@ -19,7 +19,7 @@ pub(crate) struct AnyAngle<'a> {
 
 impl AnyAngle<'_> {
     fn cost(&self, from: LatticePos, to: LatticePos) -> Option<u64> {
-        let (node, delta) = (self.graph.shape.node(from)?, to.at - from.at);
+        let (node, delta) = (self.graph.pages.node(from)?, to.at - from.at);
         let cost = self.graph.line_cost(node, delta, self.radius)?;
         self.avoided.allows(self.graph, node, delta).then_some(cost)
     }
@@ -78,10 +78,10 @@ impl Expand for AnyAngle<'_> {
         let graph = self.graph;
         if visit.parent != node && visit.arrival != BY_LINK {
             let (from, base) =
-                (graph.shape.pos(visit.parent), frontier.scratch.visit(visit.parent).cost);
+                (graph.pages.pos(visit.parent), frontier.scratch.visit(visit.parent).cost);
             for dir in directions(self.avoided.moves(graph, node)) {
-                let next = graph.shape.step(node, dir);
-                let to = graph.shape.pos(next);
+                let next = graph.pages.step(node, dir);
+                let to = graph.pages.pos(next);
                 let least = graph.lattice.length(to.at - from.at) * u64::from(graph.cheapest);
                 if !frontier.scratch.improves(next, base + least) {
                     continue;

@@ -1,7 +1,5 @@
 //! A* from both ends.
 
-use bevy::math::IVec2;
-
 use super::{
     estimate::{GoalDistance, Zone},
     goal::Goal,
@@ -9,7 +7,7 @@ use super::{
     options::Heuristic,
     path::push_move,
 };
-use crate::map::Graph;
+use crate::{geometry::LatticePos, map::Graph};
 
 /// Keeps keys above zero: no estimate is as large.
 const LIFT: u64 = 1 << 48;
@@ -26,11 +24,9 @@ struct Balanced<'a> {
 
 impl Estimate for Balanced<'_> {
     #[inline]
-    fn key(&self, _: u32, array_pos: IVec2, cost: u64) -> u64 {
-        let (ahead, behind) = (
-            self.ahead.estimate(self.graph, array_pos),
-            self.behind.estimate(self.graph, array_pos),
-        );
+    fn key(&self, _: u32, pos: LatticePos, cost: u64) -> u64 {
+        let (ahead, behind) =
+            (self.ahead.estimate(self.graph, pos), self.behind.estimate(self.graph, pos));
         LIFT + 2 * cost + ahead - behind
     }
 }
@@ -52,19 +48,14 @@ impl Bidirectional {
         (to_goal, heuristic): (&GoalDistance, Heuristic),
         scratch: &mut Scratch,
     ) -> Self {
-        let back = GoalDistance::new(
-            graph,
-            heuristic,
-            start,
-            &[Zone::at(graph.shape.array_pos(start))],
-            true,
-        );
+        let back =
+            GoalDistance::new(graph, heuristic, start, &[Zone::at(graph.pages.pos(start))], true);
         let search = Self { guides: [to_goal.clone(), back], keys: [0; 2], best: None };
-        scratch.seed(start, search.order(graph, 0).key(start, graph.shape.array_pos(start), 0));
+        scratch.seed(start, search.order(graph, 0).key(start, graph.pages.pos(start), 0));
         let twin = scratch.twin.get_or_insert_default();
-        twin.reset(graph.shape.len());
+        twin.reset();
         for node in goal.sorted_nodes() {
-            twin.seed(node, search.order(graph, 1).key(node, graph.shape.array_pos(node), 0));
+            twin.seed(node, search.order(graph, 1).key(node, graph.pages.pos(node), 0));
         }
         search
     }

@@ -18,7 +18,7 @@ pub(crate) fn best_move(graph: &Graph, node: u32, left: impl Fn(u32) -> u64) -> 
 }
 
 /// Fills `trail` with a cheapest way from `node` to where nothing is left, going straight on for
-/// as long as that is one. Returns the last node and the number of moves, or leaves `trail` empty
+/// as long as that is one. Returns the last node, or leaves `trail` empty
 /// if the moves do not bear out what `left` says.
 #[inline]
 pub(crate) fn descend(
@@ -26,36 +26,36 @@ pub(crate) fn descend(
     mut node: u32,
     left: impl Fn(u32) -> u64,
     trail: &mut Vec<Turn>,
-) -> Option<(u32, u64)> {
+) -> Option<u32> {
     trail.clear();
     let whole = Some(left(node)).filter(|&cost| cost != u64::MAX)?;
-    trail.push(Turn { pos: graph.shape.pos(node), cost: 0, link: false });
-    let (mut own, mut moves, mut others) = (whole, 0, u8::MAX);
+    trail.push(Turn { pos: graph.pages.pos(node), cost: 0, link: false });
+    let (mut own, mut others) = (whole, u8::MAX);
     while own > 0 {
         let onward = |node: u32, dir: usize, own: u64| {
-            let next = graph.shape.step(node, dir);
+            let next = graph.pages.step(node, dir);
             let rest = own.wrapping_sub(graph.price(next, graph.lengths[dir]));
             (left(next) == rest && rest < own).then_some((next, rest))
         };
-        let mut ways = directions(graph.moves[node as usize] & others);
+        let mut ways = directions(graph.moves(node) & others);
         if let Some((dir, mut step)) = ways.find_map(|dir| Some((dir, onward(node, dir, own)?))) {
             loop {
-                ((node, own), moves) = (step, moves + 1);
-                let is_legal = graph.moves[node as usize] >> dir & 1 == 1;
+                (node, own) = step;
+                let is_legal = graph.moves(node) >> dir & 1 == 1;
                 let Some(next) = onward(node, dir, own).filter(|_| is_legal) else { break };
                 step = next;
             }
-            trail.push(Turn { pos: graph.shape.pos(node), cost: whole - own, link: false });
+            trail.push(Turn { pos: graph.pages.pos(node), cost: whole - own, link: false });
             others = !(1 << dir);
         } else if let Some((next, price)) = best_move(graph, node, &left)
             && left(next) + price == own
         {
             push_move(graph, trail, node, next, price);
-            (node, own, moves, others) = (next, own - price, moves + 1, u8::MAX);
+            (node, own, others) = (next, own - price, u8::MAX);
         } else {
             trail.clear();
             return None;
         }
     }
-    Some((node, moves))
+    Some(node)
 }

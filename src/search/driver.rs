@@ -68,6 +68,13 @@ impl Driver {
         scratch.work += OVERHEAD + spec.areas.len() as u64 / 4 + options.avoid.len() as u64 * 4;
         options.check()?;
         let start = question.start_node(map)?;
+        let target = spec.only_cell().and_then(|pos| map.graph.open_node(pos));
+        let index = spec.areas.first().map_or(0, |area| area.index);
+        if let Some(path) =
+            target.and_then(|end| across_open_ground(map, question, [start, end], scratch))
+        {
+            return Ok(Some(NavPath { goal: index, ..path }));
+        }
         let likeliest = match shortlist(map, question, scratch) {
             Some(Shortlist::Nearest(path)) => return Ok(Some(path)),
             Some(Shortlist::Among(spec)) => Some(spec),
@@ -81,8 +88,10 @@ impl Driver {
         if partial && goal.index_at(start).is_some() {
             return Ok(Some(question.stay(map, None)));
         }
-        if let Some(path) = across_open_ground(map, question, (start, &goal), scratch) {
-            return Ok(Some(NavPath { partial, ..path }));
+        if let Some(end) = goal.only_node().filter(|&end| Some(end) != target)
+            && let Some(path) = across_open_ground(map, question, [start, end], scratch)
+        {
+            return Ok(Some(NavPath { partial, goal: goal.index_at(end).unwrap_or(0), ..path }));
         }
         self.job = Some(Job::new(map, question, (start, goal, partial), scratch, &mut self.kept));
         Ok(None)
@@ -98,8 +107,10 @@ fn reachable_goal(
     scratch: &mut Scratch,
 ) -> Result<(Goal, bool), PathError> {
     let graph = &map.graph;
-    let (goal, region) = (spec.goal(graph), map.regions.of(graph, start));
-    if goal.nodes().any(|node| map.regions.of(graph, node) == region) {
+    let (goal, region) = (spec.goal(graph), |node| map.regions.of(graph, node));
+    // Until the regions are known, a search finds out for itself. That is sooner than labelling the map.
+    let own = (map.regions.is_known() || options.closest).then(|| region(start));
+    if goal.nodes().any(|node| own.is_none_or(|own| region(node) == own)) {
         return Ok((goal, false));
     }
     if !options.closest || spec.areas.is_empty() {
@@ -111,23 +122,20 @@ fn reachable_goal(
     Ok((if flees { Goal::default() } else { spec.closest(map, start) }, true))
 }
 
-/// The path to a single goal, if nothing is in the way.
-#[inline]
+/// The path from one node to another, if nothing is in the way.
+#[inline(always)]
 fn across_open_ground(
     map: &ProfileMap,
     question: Question,
-    (start, goal): (u32, &Goal),
+    [start, end]: [u32; 2],
     scratch: &mut Scratch,
 ) -> Option<NavPath> {
-    let (graph, options, end) = (&map.graph, question.options, goal.only_node()?);
+    let (graph, options, to) = (&map.graph, question.options, map.graph.pages.pos(end));
     let is_automatic = options.algorithm == Algorithm::Auto && options.is_unsteered();
-    let steps = || graph.lattice.steps(graph.shape.array_pos(end) - graph.shape.array_pos(start));
     let is_worth_trying = is_automatic
         && graph.links.is_empty()
         && question.is_plain()
-        && (!map.favours_jumps() || steps() <= SHORT_TRIP);
-    (is_worth_trying && beeline(graph, start, end, &mut scratch.trail)).then(|| NavPath {
-        goal: goal.index_at(end).unwrap_or(0),
-        ..question.path(map, scratch, None, Algorithm::AStar)
-    })
+        && (graph.lattice.steps(to.at - question.start.at) <= SHORT_TRIP || !map.favours_jumps());
+    (is_worth_trying && beeline(graph, (start, question.start), to, &mut scratch.trail))
+        .then(|| question.path(map, scratch, None, Algorithm::AStar))
 }

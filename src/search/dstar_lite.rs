@@ -11,7 +11,7 @@ use super::{
     kernel::{Open, Outcome, Scratch},
     tables::ProfileMap,
 };
-use crate::map::{Graph, Version};
+use crate::map::{Change, Graph, Version};
 
 const NEVER: u64 = u64::MAX;
 const PAGE: usize = 32;
@@ -38,9 +38,13 @@ struct States {
 }
 
 impl States {
-    fn new(nodes: usize) -> Self {
-        let shelf = vec![0; nodes.div_ceil(PAGE * BOOK)];
-        Self { shelf, books: vec![[0; BOOK]], pages: vec![[UNSEEN; PAGE]] }
+    fn new() -> Self {
+        Self { shelf: Vec::new(), books: vec![[0; BOOK]], pages: vec![[UNSEEN; PAGE]] }
+    }
+
+    fn make_room(&mut self, graph: &Graph) {
+        let nodes = graph.pages.slot_count() * crate::map::PAGE;
+        self.shelf.resize(nodes.div_ceil(PAGE * BOOK), 0);
     }
 
     #[inline]
@@ -78,11 +82,31 @@ pub(crate) struct DStarLite {
     queued: usize,
     goals: Vec<u32>,
     version: Version,
-    start: IVec2,
+    removals: u64,
+    start: u32,
+    start_at: IVec2,
     /// What the start's moves have taken off the estimates of old keys.
     drift: u64,
     /// What a unit of distance costs at least. Links make it 0.
     rate: u64,
+}
+
+/// The nodes from which some move may have changed its price in `changes`, in order.
+fn affected(graph: &Graph, changes: impl Iterator<Item = Change>) -> Vec<u32> {
+    let mut nodes = Vec::new();
+    for change in changes {
+        for node in change.nodes(change.all()) {
+            nodes.push(node);
+            // A move that came or went has a change of its own, at the node that it leaves.
+            nodes.extend(graph.links.entering(node).iter().map(|end| end.0));
+        }
+        for node in change.nodes(change.repriced) {
+            graph.predecessors(node, |before, _| nodes.push(before));
+        }
+    }
+    nodes.sort_unstable();
+    nodes.dedup();
+    nodes
 }
 
 impl DStarLite {
@@ -94,27 +118,32 @@ impl DStarLite {
         goal: &Goal,
     ) -> Box<Self> {
         let graph = &map.graph;
-        let (goals, array_pos) = (goal.sorted_nodes(), graph.shape.array_pos(start));
+        let (goals, pos) = (goal.sorted_nodes().into_vec(), graph.pages.pos(start).at);
         let rate = if graph.links.is_empty() { graph.cheapest.into() } else { 0 };
-        let fits = |kept: &Self| kept.goals == goals && kept.rate <= rate;
+        let fits = |kept: &Self| {
+            kept.goals == goals && kept.rate <= rate && kept.removals == graph.pages.removals
+        };
         if let Some(mut search) =
             kept.filter(|kept| fits(kept) && map.journal.since(kept.version).is_some())
         {
-            search.drift += search.rate * graph.lattice.distance(array_pos - search.start);
-            search.start = array_pos;
+            search.drift += search.rate * graph.lattice.distance(pos - search.start_at);
+            (search.start, search.start_at) = (start, pos);
             return search;
         }
         let mut search = Box::new(Self {
-            states: States::new(graph.shape.len()),
+            states: States::new(),
             rising: BinaryHeap::new(),
             falling: Open::default(),
             queued: 0,
             goals: goals.clone(),
             version: map.journal.now(),
-            start: array_pos,
+            removals: graph.pages.removals,
+            start,
+            start_at: pos,
             drift: 0,
             rate,
         });
+        search.states.make_room(graph);
         for node in goals {
             search.suggest(graph, node, 0);
         }
@@ -123,7 +152,7 @@ impl DStarLite {
 
     #[inline(always)]
     fn key(&self, graph: &Graph, node: u32, state: State) -> u64 {
-        let estimate = self.rate * graph.lattice.distance(graph.shape.array_pos(node) - self.start);
+        let estimate = self.rate * graph.lattice.distance(graph.pages.pos(node).at - self.start_at);
         state.g.min(state.rhs).saturating_add(estimate + self.drift)
     }
 
@@ -174,7 +203,8 @@ impl DStarLite {
 
     fn catch_up(&mut self, map: &ProfileMap) -> u64 {
         let version = core::mem::replace(&mut self.version, map.journal.now());
-        let mut nodes = map.affected(map.journal.since(version).into_iter().flatten());
+        self.states.make_room(&map.graph);
+        let mut nodes = affected(&map.graph, map.journal.since(version).into_iter().flatten());
         for &node in &nodes {
             self.reconsider(&map.graph, node);
         }
@@ -199,7 +229,7 @@ impl DStarLite {
         until: u64,
     ) -> Outcome {
         let graph = &map.graph;
-        let start = graph.shape.node_at(self.start);
+        let start = self.start;
         scratch.work += self.catch_up(map);
         let mut limit = self.limit(graph, start);
         loop {
@@ -224,7 +254,7 @@ impl DStarLite {
             limit = self.limit(graph, start);
         }
         let end = descend(graph, start, |node| self.states.get(node).g, &mut scratch.trail);
-        end.map_or(Outcome::Exhausted, |(end, _)| Outcome::Stopped(end))
+        end.map_or(Outcome::Exhausted, Outcome::Stopped)
     }
 
     /// The key below which falling costs can matter.

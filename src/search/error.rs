@@ -2,7 +2,10 @@
 
 use bevy::reflect::Reflect;
 
-use crate::geometry::NavCell;
+use crate::{
+    geometry::NavCell,
+    map::{Cells, GridError},
+};
 
 /// Why there is no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, thiserror::Error)]
@@ -75,4 +78,31 @@ pub enum PathError {
     /// A list of cells is no path, because this cell cannot be entered from the one before it.
     #[error("no legal move leads to {0} from the cell before it")]
     IllegalStep(NavCell),
+    /// An end is not on the map, and a tilemap has been left out because the grid would be
+    /// [too large](GridError::TooLarge) with it.
+    #[error(
+        "a tilemap was left out, because the grid would hold more than 67,108,864 cells with it, or it has a side of over 65,535"
+    )]
+    MapTooLarge,
+    /// An end is not on the map, and a tilemap has been left out because it is
+    /// [too far](GridError::TooFar) away.
+    #[error("a tilemap was left out, because it is more than 16,777,216 cells from the origin")]
+    MapTooFar,
+}
+
+impl PathError {
+    /// The error for an end on `cell`, which is not open.
+    #[cold]
+    pub(super) fn not_open(
+        cells: &Cells,
+        cell: NavCell,
+        [blocked, outside]: [fn(NavCell) -> Self; 2],
+    ) -> Self {
+        match cells.refusal {
+            _ if cells.extent.holds(cell) => blocked(cell),
+            Some(GridError::TooFar) => Self::MapTooFar,
+            Some(_) => Self::MapTooLarge,
+            None => outside(cell),
+        }
+    }
 }

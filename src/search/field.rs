@@ -1,141 +1,232 @@
 //! The cost from every node to the goals, grown on demand and repaired after edits.
 
-use prefetch_index::prefetch_index;
+use core::ops::ControlFlow;
+use std::sync::OnceLock;
+
+use bevy::math::IVec2;
 
 use super::{
-    descent::{best_move, descend},
+    blocks::{Block, Borders, DIRECT_WORK, Flood, Inside, NONE, Point, Points, Sides, Walker},
     goal::{Goal, GoalSpec},
-    kernel::{Open, Outcome, Scratch, Wave},
+    kernel::{Open, Outcome, Scratch},
+    path::Turn,
     tables::ProfileMap,
 };
-use crate::map::{Graph, Version};
-
-pub(crate) const UNREACHED: u64 = u64::MAX;
-/// How many nodes go through each pass together: few enough to stay in the cache.
-const BATCH: usize = 256;
-/// Set in the mark of a node whose cost has been offered to the nodes before it.
-const SPREAD: u64 = 1;
-/// For each mask of moves, all ones in each direction that it holds.
-static LEGAL: [[i8; 8]; 256] = {
-    let (mut table, mut index) = ([[0; 8]; 256], 0);
-    while index < 256 * 8 {
-        table[index / 8][index % 8] = -(((index / 8) >> (index % 8) & 1) as i8);
-        index += 1;
-    }
-    table
+use crate::{
+    geometry::{LatticePos, bits},
+    map::Version,
 };
 
-#[inline(always)]
-fn cost_of(mark: u64) -> u64 {
-    !((mark as i64 >> 1) as u64)
-}
-
-/// Repair has three stages, each of which waits for the one before: costs that no successor
-/// bears out any more are dropped, dropped and edited nodes take the best offer around them,
-/// and lowered costs spread. A new field is the third stage alone.
+/// A flood keeps the costs on the sides of blocks, and the inside of a block is filled in when it is
+/// first read.
+///
+/// Repair has three stages, each of which waits for the one before. The costs that a block no longer
+/// bears out are dropped, which puts the blocks beyond in doubt. The blocks around what was dropped
+/// or edited are queued, and the flood goes on.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub spec: GoalSpec,
     goal: Goal,
-    /// Each node's cost above `SPREAD`, with its bits flipped so that fresh memory reads as unreached.
-    marks: Vec<u64>,
-    doubted: Open,
-    unsettled: Vec<u32>,
-    wave: Wave,
-    /// Buffers for the band that is spreading, and for the nodes that one batch lowers.
-    band: Vec<u32>,
-    lowered: Vec<u32>,
-    /// Costs below this are final.
-    horizon: u64,
+    flood: Flood,
+    sides: Sides,
+    points: Points,
+    insides: Vec<OnceLock<Box<Inside>>>,
+    /// The blocks in doubt, by the least cost that is in doubt, and whether each is among them.
+    doubted: Option<Box<Open>>,
+    is_doubted: Vec<bool>,
+    unsettled: Vec<Block>,
     version: Version,
+    removals: u64,
+    /// The last version for which every cost was final.
+    complete_at: Version,
 }
 
 impl Field {
     pub(crate) fn new(map: &ProfileMap, spec: GoalSpec) -> Self {
-        let goal = spec.goal(&map.graph);
-        Self {
-            unsettled: goal.sorted_nodes(),
+        let mut field = Self {
+            goal: spec.goal(&map.graph),
             spec,
-            goal,
-            marks: vec![0; map.graph.shape.len()],
-            doubted: Open::default(),
-            wave: Wave::default(),
-            band: Vec::new(),
-            lowered: vec![0; 8 * BATCH],
-            horizon: 0,
+            flood: Flood::default(),
+            sides: Sides::default(),
+            points: Points::default(),
+            insides: Vec::new(),
+            doubted: None,
+            is_doubted: Vec::new(),
+            unsettled: Vec::new(),
             version: map.journal.now(),
+            removals: map.graph.pages.removals,
+            complete_at: Version::default(),
+        };
+        field.seed(map);
+        field
+    }
+
+    /// Makes room for the pages that there are, and seeds the goals that are new.
+    fn seed(&mut self, map: &ProfileMap) {
+        let blocks = 4 * map.graph.pages.slot_count();
+        self.insides.resize_with(blocks, OnceLock::new);
+        self.is_doubted.resize(blocks, false);
+        for node in self.goal.sorted_nodes() {
+            self.flood.seed(&map.course(), &mut self.points, node);
         }
     }
 
+    /// The memory of a field whose every block has been read.
     pub(crate) fn bytes_for(map: &ProfileMap) -> usize {
-        map.graph.shape.len() * size_of::<u64>()
+        4 * map.graph.pages.len() * (size_of::<Inside>() + 512)
     }
 
+    /// It counts the inside of each block that has been reached, whether or not that has been read.
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.marks[..])
+        let insides = self.flood.blocks().len() * size_of::<Inside>();
+        insides + size_of_val(&self.insides[..]) + self.sides.bytes() + self.flood.bytes()
     }
 
-    /// Whether the field has this profile map's nodes, however out of date its costs are.
+    /// Whether the field is of this profile map, however out of date its costs are.
     pub(crate) fn fits(&self, map: &ProfileMap) -> bool {
-        self.version.same_nodes(map.journal.now())
-    }
-
-    pub(crate) fn is_complete(&self, map: &ProfileMap) -> bool {
-        self.horizon == UNREACHED && self.is_current(map)
-    }
-
-    /// Whether the field has been told of every edit.
-    pub(crate) fn is_current(&self, map: &ProfileMap) -> bool {
-        self.version == map.journal.now()
+        self.version.same_graph(map.journal.now())
     }
 
     #[inline]
-    pub(crate) fn cost(&self, node: u32) -> u64 {
-        cost_of(self.marks[node as usize])
+    pub(crate) fn is_complete(&self, map: &ProfileMap) -> bool {
+        self.complete_at == map.journal.now()
     }
 
-    pub(crate) fn next(&self, graph: &Graph, node: u32) -> Option<u32> {
-        best_move(graph, node, |next| self.cost(next)).map(|step| step.0)
+    /// Whether the field has been told of every edit, and holds no cost that is too low.
+    #[inline]
+    pub(crate) fn is_current(&self, map: &ProfileMap) -> bool {
+        self.version == map.journal.now() && self.unsettled.is_empty()
+    }
+
+    #[inline(always)]
+    fn inside(&self, map: &ProfileMap, block: Block) -> &Inside {
+        match self.insides[block.0 as usize].get() {
+            Some(inside) => inside,
+            None => self.fill(map, block),
+        }
+    }
+
+    #[inline(never)]
+    fn fill(&self, map: &ProfileMap, block: Block) -> &Inside {
+        static UNREACHED: Inside = Inside::NONE;
+        if !self.flood.has_reached(block) {
+            return &UNREACHED;
+        }
+        self.insides[block.0 as usize].get_or_init(|| {
+            let mut inside = Box::<Inside>::default();
+            inside.fill(&map.course(), (&self.sides, &self.points), (block, u64::MAX), 0);
+            inside
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn cost(&self, map: &ProfileMap, node: u32) -> Option<u64> {
+        let (block, cell) = Block::home(node);
+        Some(self.inside(map, block).cost(cell)).filter(|&cost| cost != NONE)
+    }
+
+    /// Gives each node that can reach a goal with its cost, block by block.
+    pub(crate) fn costs<'a>(
+        &'a self,
+        map: &'a ProfileMap,
+    ) -> impl Iterator<Item = (LatticePos, u64)> {
+        self.flood.blocks().flat_map(move |block| {
+            let (inside, corner) = (self.inside(map, block), block.corner(&map.graph.pages));
+            // Its south and west sides are at home in other blocks.
+            let cells = (1..16).flat_map(|y| (1..16).map(move |x| IVec2::new(x, y)));
+            cells.filter_map(move |at| {
+                let cost = inside.cost((16 * at.y + at.x) as usize);
+                (cost != NONE).then(|| (corner.offset(at), cost))
+            })
+        })
+    }
+
+    /// The node after `node` on a cheapest way, unless it is a goal or can reach none.
+    pub(crate) fn next(&self, map: &ProfileMap, node: u32) -> Option<u32> {
+        let (pages, cost) = (&map.graph.pages, self.cost(map, node)?);
+        let step = Block::holding(pages, node).find_map(|(block, cell)| {
+            bits(self.inside(map, block).ways_at(cell, cost).into()).next()
+        });
+        let mut points = self.points.of(Block::home(node).0).iter();
+        step.map(|dir| pages.step(node, dir))
+            .or_else(|| points.find(|point| (point.node, point.cost) == (node, cost))?.link)
     }
 
     pub(crate) fn goal_index(&self, node: u32) -> u32 {
         self.goal.index_at(node).unwrap_or(0)
     }
 
-    fn doubt(&mut self, node: u32) {
-        if self.cost(node) != UNREACHED {
-            self.doubted.push(self.cost(node), node);
+    fn doubt(&mut self, block: Block, cost: u64) {
+        if !core::mem::replace(&mut self.is_doubted[block.0 as usize], true) {
+            self.doubted.get_or_insert_default().push(cost, block.0);
+            self.unsettled.push(block);
         }
     }
 
     fn catch_up(&mut self, map: &ProfileMap) {
-        let Some(changes) = map.journal.since(self.version) else {
+        let pages = &map.graph.pages;
+        let Some(changes) =
+            map.journal.since(self.version).filter(|_| self.removals == pages.removals)
+        else {
             *self = Self::new(map, core::mem::take(&mut self.spec));
             return;
         };
-        let mut nodes = map.affected(changes);
-        if nodes.is_empty() {
+        if core::mem::replace(&mut self.version, map.journal.now()) == map.journal.now() {
             return;
         }
         let old = core::mem::replace(&mut self.goal, self.spec.goal(&map.graph));
-        nodes.extend(old.nodes().filter(|&node| self.goal.index_at(node).is_none()));
-        nodes.extend(self.goal.nodes().filter(|&node| old.index_at(node).is_none()));
-        nodes.sort_unstable();
-        for &node in &nodes {
-            self.doubt(node);
+        self.seed(map);
+        for node in old.sorted_nodes() {
+            if self.goal.index_at(node).is_none() {
+                self.drop_point(node, None, 0);
+            }
         }
-        self.unsettled.append(&mut nodes);
-        (self.horizon, self.version) = (0, map.journal.now());
+        for change in changes {
+            for block in Block::changed(pages, change, change.all()) {
+                self.doubt(block, 0);
+            }
+            // What an edited cell had from its links is dropped, and is offered again if it still holds.
+            for node in change.nodes(change.all()) {
+                let is_linked = |point: &Point| point.node == node && point.link.is_some();
+                self.points.remove(Block::home(node).0, is_linked);
+                let ends = map.graph.links.leaving(node).iter();
+                self.unsettled.extend(ends.map(|end| Block::home(end.0).0));
+            }
+        }
     }
 
-    /// The lowest cost that the goals and the successors of `node` offer it.
-    #[inline]
-    fn offer(&self, graph: &Graph, node: u32) -> u64 {
-        if self.goal.index_at(node).is_some() {
-            return 0;
+    fn drop_point(&mut self, node: u32, link: Option<u32>, cost: u64) {
+        let home = Block::home(node).0;
+        if self.points.remove(home, |point| (point.node, point.link) == (node, link)) {
+            self.doubt(home, cost);
         }
-        let best = best_move(graph, node, |next| self.cost(next));
-        best.map_or(UNREACHED, |(next, price)| self.cost(next) + price)
+    }
+
+    /// Drops the costs that `block` gave to its sides and links and can give no more.
+    fn check(&mut self, map: &ProfileMap, block: Block) {
+        let (graph, course, given) = (&map.graph, map.course(), self.flood.progress(block).given);
+        let mut inside = Inside::NONE;
+        inside.fill(&course, (&self.sides, &self.points), (block, !given), 0);
+        for lane in bits(given) {
+            let (side, beyond) =
+                (block.side(&graph.pages, lane / 16), block.beyond(&graph.pages, lane / 16));
+            let cost = self.sides.cost(side, lane % 16);
+            if inside.cost(Block::cell_of(lane)) > cost {
+                self.sides.set(side, lane % 16, NONE);
+                self.doubt(beyond, cost);
+            }
+        }
+        for node in block.linked(graph) {
+            let cost = inside.cost(Block::home(node).1);
+            for &(before, length) in graph.links.entering(node) {
+                let offer = cost.saturating_add(graph.price(node, length));
+                let mut points = self.points.of(Block::home(before).0).iter();
+                let old = points.find(|point| (point.node, point.link) == (before, Some(node)));
+                if let Some(old) = old.filter(|old| old.cost < offer || !graph.is_open(node)) {
+                    self.drop_point(before, Some(node), old.cost);
+                }
+            }
+        }
     }
 
     /// Works until the cost of `wanted`, or of every node, is final, or until `work` reaches
@@ -147,78 +238,40 @@ impl Field {
         work: &mut u64,
         until: u64,
     ) -> bool {
-        let graph = &map.graph;
         self.catch_up(map);
+        let course = map.course();
         while *work < until
-            && let Some((cost, node)) = self.doubted.pop()
+            && let Some((_, block)) = self.doubted.as_mut().and_then(|doubted| doubted.pop())
         {
-            *work += 1;
-            if cost == self.cost(node) && self.offer(graph, node) > cost {
-                self.marks[node as usize] = 0;
-                self.unsettled.push(node);
-                graph.predecessors(node, |before, length| {
-                    if self.cost(before) >= cost + graph.price(node, length) {
-                        self.doubt(before);
-                    }
-                });
-            }
+            self.is_doubted[block as usize] = false;
+            self.check(map, Block(block));
+            *work += DIRECT_WORK;
         }
         while *work < until
-            && let Some(node) = self.unsettled.pop()
+            && let Some(block) = self.unsettled.pop()
         {
-            *work += 1;
-            self.lower(node, self.offer(graph, node));
+            self.insides[block.0 as usize].take();
+            self.flood.reopen(&course, (&self.sides, &self.points), block, u64::MAX);
+            *work += 4;
         }
-        let is_final = |field: &Self| {
-            field.horizon == UNREACHED
-                || wanted.is_some_and(|node| field.cost(node) < field.horizon)
-        };
-        while *work < until && !is_final(self) {
-            let mut band = core::mem::take(&mut self.band);
-            self.horizon = self.wave.take(&mut band).map_or(UNREACHED, |lowest| lowest + 1);
-            let spread: usize = band.chunks_mut(BATCH).map(|nodes| self.spread(graph, nodes)).sum();
-            (*work, self.band) = (*work + spread as u64 / 2 + 1, band);
-            self.band.clear();
-        }
-        is_final(self)
-    }
-
-    /// Offers the costs of some nodes of a band to the nodes before them, and counts those that had
-    /// one to offer. It takes no branch on which are due or which gain, as no predictor could tell.
-    fn spread(&mut self, graph: &Graph, band: &mut [u32]) -> usize {
-        let (marks, width, mut due) = (&mut self.marks[..], graph.shape.width as usize, 0);
-        for index in 0..band.len() {
-            let node = band[index];
-            let mark = &mut marks[node as usize];
-            let is_due = u64::from(self.wave.is_current(cost_of(*mark))) & !*mark & SPREAD;
-            *mark |= is_due;
-            band[due] = node;
-            prefetch_index(&graph.moves, node as usize);
-            prefetch_index(&graph.cost, node as usize);
-            due += is_due as usize;
-        }
-        let count = relax(graph, &band[..due], marks, &mut self.lowered);
-        self.wave.push(&self.lowered[..count], |node| {
-            let node = node as usize;
-            prefetch_index(&*marks, node + width);
-            prefetch_index(&*marks, node - width);
-            cost_of(marks[node])
-        });
-        for &node in band[..due].iter().take_while(|_| !graph.links.is_empty()) {
-            for &(before, length) in graph.links.entering(node) {
-                if graph.is_open(before) && graph.is_open(node) {
-                    self.lower(before, self.cost(node) + graph.price(node, length));
-                }
+        let mut is_final = false;
+        while self.unsettled.is_empty() && !is_final {
+            let cost = wanted.and_then(|node| self.cost(map, node));
+            is_final =
+                self.flood.is_spent() || cost.is_some_and(|cost| cost < self.flood.horizon());
+            if is_final || *work >= until {
+                break;
             }
+            let (stop, work) = (cost.map_or(NONE, |cost| cost + 1), (&mut *work, until));
+            let home = wanted.map(|node| Block::home(node).0);
+            self.flood.run(&course, (&mut self.sides, &mut self.points), stop, work, |block| {
+                self.insides[block.0 as usize].take();
+                if Some(block) == home { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
         }
-        due
-    }
-
-    fn lower(&mut self, node: u32, offer: u64) {
-        if offer < self.cost(node) {
-            self.marks[node as usize] = !offer << 1;
-            self.wave.push(&[node], |_| offer);
-        }
+        let is_complete = is_final && self.flood.is_spent();
+        self.complete_at = if is_complete { self.version } else { Version::default() };
+        is_final
     }
 
     /// Stops with the path from `start` in the scratch's trail, and names its end.
@@ -229,44 +282,43 @@ impl Field {
         scratch: &mut Scratch,
         until: u64,
     ) -> Outcome {
-        let before = scratch.work;
-        let grown = self.grow(map, Some(start), &mut scratch.work, until);
-        scratch.expanded += scratch.work - before;
-        if grown { self.read(&map.graph, start, scratch) } else { Outcome::Paused }
-    }
-
-    /// As [`advance`](Self::advance), for a start whose cost is final.
-    pub(crate) fn read(&self, graph: &Graph, start: u32, scratch: &mut Scratch) -> Outcome {
-        let found = descend(graph, start, |node| self.cost(node), &mut scratch.trail);
-        found.map_or(Outcome::Exhausted, |(end, moves)| {
-            scratch.work += moves / 3;
-            Outcome::Stopped(end)
-        })
-    }
-}
-
-/// Lowers the neighbours of `nodes`. Lists those that gain in `lowered`, and counts them.
-#[inline(never)]
-fn relax(graph: &Graph, nodes: &[u32], marks: &mut [u64], lowered: &mut [u32]) -> usize {
-    let (mut count, width) = (0, graph.shape.width as usize);
-    for &node in nodes {
-        let (middle, price) = (node as usize, graph.price(node, 2));
-        let offer = |dir: usize| (marks[middle] ^ SPREAD) - price * u64::from(graph.lengths[dir]);
-        let (offers, legal) = ([offer(0), offer(3)], &LEGAL[usize::from(graph.arrivals(node))]);
-        let (slots, mut filled) = (&mut lowered[count..][..8], 0);
-        let mut offer = |node: usize, mark: &mut u64, dir: usize| {
-            let offer = offers[dir % 2] & i64::from(legal[dir]) as u64;
-            slots[filled % 8] = node as u32;
-            filled += usize::from(offer > *mark);
-            *mark = offer.max(*mark);
-        };
-        for (first, dirs) in [(middle - width - 1, [5, 6, 7]), (middle + width - 1, [3, 2, 1])] {
-            let row = &mut marks[first..first + 3];
-            (0..3).for_each(|column| offer(first + column, &mut row[column], dirs[column]));
+        let is_grown = self.grow(map, Some(start), &mut scratch.work, until);
+        scratch.expanded += core::mem::take(&mut self.flood.expanded);
+        if !is_grown {
+            return Outcome::Paused;
         }
-        offer(middle - 1, &mut marks[middle - 1], 4);
-        offer(middle + 1, &mut marks[middle + 1], 0);
-        count += filled;
+        self.read(map, start, &mut scratch.trail).map_or(Outcome::Exhausted, Outcome::Stopped)
     }
-    count
+
+    /// Fills `trail` with a cheapest way from `node`, whose cost is final, and returns its end. It
+    /// goes straight on for as long as that is one.
+    pub(crate) fn read(
+        &self,
+        map: &ProfileMap,
+        mut node: u32,
+        trail: &mut Vec<Turn>,
+    ) -> Option<u32> {
+        let pages = &map.graph.pages;
+        let mut walker = Walker::new(&map.graph, trail, node, self.cost(map, node)?);
+        while walker.left > 0 {
+            let mut best = None;
+            for (block, cell) in Block::holding(pages, node) {
+                let inside = self.inside(map, block);
+                let choices = inside.ways_at(cell, walker.left);
+                if walker.goes_straight(choices) || (best.is_none() && choices != 0) {
+                    best = Some((block, cell, inside));
+                }
+            }
+            if let Some((block, cell, inside)) = best {
+                // On a side, another block may offer a way straight on.
+                let is_on_side = |cell: usize| (cell + 1) & 0x0E == 0 || (cell + 16) & 0xE0 == 0;
+                node = pages.own(block.node(walker.descend(inside, cell, is_on_side)));
+            } else {
+                let other = walker.point(&self.points, Block::home(node))?.link?;
+                walker.take_link(node, other)?;
+                node = other;
+            }
+        }
+        Some(node)
+    }
 }

@@ -86,7 +86,7 @@ impl Area {
     fn rim(&self, graph: &Graph, gap: u32) -> impl Iterator<Item = LatticePos> {
         let (low, high, margin) = self.overlap(graph);
         let reach = margin + gap.min(8 * MAX_COORDINATE as u32) as i32;
-        let (bounds, floor) = (graph.shape.bounds, self.pos.floor);
+        let (bounds, floor) = (graph.bounds, self.pos.floor);
         let rows = (low.y - reach).max(bounds.min.y)..=(high.y + reach).min(bounds.max.y);
         rows.flat_map(move |y| {
             let dy = y - y.clamp(low.y, high.y);
@@ -185,7 +185,7 @@ impl GoalSpec {
             let asks =
                 area.index == self.areas[0].index || !matches!(self.reach, Reach::AwayFrom(_));
             let exits =
-                graph.links.iter().take_while(|_| asks).map(|(_, to, _)| graph.shape.pos(to));
+                graph.links.iter().take_while(|_| asks).map(|(_, to, _)| graph.pages.pos(to));
             let rivals = self.rivals(graph, area);
             let rim = area
                 .rim(graph, gap)
@@ -211,39 +211,33 @@ impl GoalSpec {
             [] => PathError::NoGoal,
             [area] if self.reach == Reach::At && graph.open_node(area.pos).is_none() => {
                 let cell = graph.tiling.cell(area.pos);
-                match graph.shape.node(area.pos) {
-                    Some(_) => PathError::GoalBlocked(cell),
-                    None => PathError::GoalOutside(cell),
-                }
+                PathError::not_open(graph, cell, [PathError::GoalBlocked, PathError::GoalOutside])
             }
             _ => PathError::Unreachable,
         }
     }
 
-    /// The nodes in the region of `start` that miss least. Chunks are looked at nearest first,
+    /// The nodes in the region of `start` that miss least. Pages are looked at nearest first,
     /// and only while they can still hold one.
     pub(crate) fn closest(&self, map: &ProfileMap, start: u32) -> Goal {
         let (graph, region) = (&map.graph, map.regions.of(&map.graph, start));
-        let miss = |node: u32| self.miss(graph, graph.shape.pos(node));
-        let mut chunks: Vec<_> = (map.regions.chunks_of(graph, region))
-            .map(|area| {
-                let ends = [area.min, area.max - 1].map(|array_pos| graph.shape.pos_at(array_pos));
-                if ends[0].floor != ends[1].floor {
-                    return ((0, 0), area);
-                }
-                let (floors, square) = self.miss(graph, graph.shape.pos_at(area.center()));
-                // No array position of a chunk is further than this from its middle, on either lattice.
+        let miss = |node: u32| self.miss(graph, graph.pages.pos(node));
+        let mut pages: Vec<_> = (map.regions.pages_of(graph, region))
+            .map(|slot| {
+                let (floors, square) =
+                    self.miss(graph, graph.pages.corner(slot).offset(IVec2::splat(15)));
+                // No position of a page is further than this from its middle, on either lattice.
                 let least = ((square as f64 / 2.0).sqrt() - 28.0).max(0.0);
-                ((floors, (2.0 * least * least) as i64), area)
+                ((floors, (2.0 * least * least) as i64), slot)
             })
             .collect();
-        chunks.sort_by_key(|chunk| chunk.0);
+        pages.sort_unstable();
         let (mut best, mut nodes) = (miss(start), Vec::new());
-        for (least, area) in chunks {
+        for (least, slot) in pages {
             if least > best {
                 break;
             }
-            for node in map.regions.nodes_in(graph, area, region) {
+            for node in map.regions.nodes_in(graph, slot, region) {
                 let miss = miss(node);
                 if miss < best {
                     best = miss;
@@ -261,8 +255,7 @@ impl GoalSpec {
 /// Whether a body on `pos` could step onto the area that it touches, were that area open.
 fn is_within_reach(graph: &Graph, area: &Area, pos: LatticePos) -> bool {
     let overlaps = |pos| area.gap(graph, pos) == 0;
-    let is_open = |node| graph.is_open(node) || overlaps(graph.shape.pos(node));
-    let moves = graph.open_node(pos).map_or(0, |node| graph.moves_among(node, is_open));
+    let moves = graph.moves_among(pos, |pos, is_open| is_open || overlaps(pos));
     directions(moves).any(|dir| overlaps(pos.offset(STEPS[dir])))
 }
 
@@ -283,7 +276,7 @@ impl Goal {
             if self.first.get_or_insert((node, index)).0 != node {
                 self.rest.entry(node).or_insert(index);
             }
-            Zone::at(graph.shape.array_pos(node))
+            Zone::at(graph.pages.pos(node))
         });
         self.zones.extend(zones.reduce(Zone::union));
     }
@@ -302,8 +295,8 @@ impl Goal {
         self.first.iter().map(|first| first.0).chain(self.rest.keys().copied())
     }
 
-    pub(crate) fn sorted_nodes(&self) -> Vec<u32> {
-        let mut nodes: Vec<u32> = self.nodes().collect();
+    pub(crate) fn sorted_nodes(&self) -> SmallVec<[u32; 4]> {
+        let mut nodes: SmallVec<_> = self.nodes().collect();
         nodes.sort_unstable();
         nodes
     }

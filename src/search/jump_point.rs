@@ -5,11 +5,11 @@ use bevy::math::IVec2;
 use super::{
     estimate::Zone,
     kernel::{Estimate, Expand, FROM_START, Frontier, Steps, Visit},
-    tables::JumpTable,
+    tables::{Entry, JumpTable},
 };
 use crate::{
     geometry::{DIAGONAL, STEPS, STRAIGHT, directions},
-    map::Graph,
+    map::{Graph, OFFSETS, Pages, index_of, slot_of},
 };
 
 /// A diagonal walk goes this far, and then waits its turn in the open list.
@@ -21,6 +21,7 @@ const MOST_HOPS: usize = 8 * LONGEST_WALK as usize;
 /// straight run. Either part may be empty, and the cells between are never queued.
 pub(crate) struct Jumps<'a> {
     pub graph: &'a Graph,
+    pub pages: &'a Pages,
     pub table: &'a JumpTable,
     /// Holds every goal. A jump stops on entering it.
     pub goals: Zone,
@@ -48,46 +49,39 @@ impl Default for Hops {
 }
 
 impl Jumps<'_> {
-    /// Gives `found` the end, the last direction and the cost of each jump from `node`, which
-    /// lies at `array_pos`, that begins in direction `dir`. Returns the diagonal steps that it took.
+    /// Gives `found` the end, the last direction and the cost of each jump from `node`, which has
+    /// `entry` and lies at `pos`, that begins in direction `dir`. Returns the diagonal steps that it took.
     #[inline(always)]
     fn jump(
         &self,
-        (node, array_pos): (u32, IVec2),
+        (node, entry, pos): (u32, Entry, IVec2),
         dir: usize,
         found: &mut impl FnMut(u32, usize, u64),
     ) -> u32 {
         // A jump goes on only from regular nodes, so all of it costs what its first step does.
-        let first = || self.graph.cost[self.graph.shape.step(node, dir) as usize];
+        let first = || self.graph.cost(node.wrapping_add_signed(OFFSETS[dir]));
         let price = u64::from(self.uniform.unwrap_or_else(first));
         let mut found = |end, dir, length| found(end, dir, price * u64::from(length));
         if dir.is_multiple_of(2) {
-            self.run((node, Some(array_pos)), (dir, 0), &mut found);
+            self.run((node, entry, Some(pos)), (dir, 0), &mut found);
             0
         } else {
-            self.walk((node, array_pos), dir, &mut found)
+            self.walk((node, pos), dir, &mut found)
         }
     }
 
-    /// Runs straight from `node`, after `walked` diagonal steps. Its `array_pos` is given only if the
+    /// Runs straight from `node`, after `walked` diagonal steps. Its `pos` is given only if the
     /// run may meet the goals.
     #[inline(always)]
     fn run(
         &self,
-        (node, array_pos): (u32, Option<IVec2>),
+        (node, entry, pos): (u32, Entry, Option<IVec2>),
         (dir, walked): (usize, u32),
         found: &mut impl FnMut(u32, usize, u32),
     ) {
-        let (mut steps, mut stops) = self.table.run(self.graph, node, dir);
-        if let Some(to_goals) =
-            array_pos.and_then(|array_pos| self.goals.steps_ahead(array_pos, dir))
-            && to_goals <= steps
-        {
-            (steps, stops) = (to_goals, true);
-        }
-        if stops {
-            let length = walked * DIAGONAL + steps * STRAIGHT;
-            found(self.graph.shape.stride(node, dir, steps), dir, length);
+        let to_goals = pos.and_then(|pos| self.goals.steps_ahead(pos, dir));
+        if let Some((end, steps)) = self.table.run(self.pages, (node, entry), dir, to_goals) {
+            found(end, dir, walked * DIAGONAL + steps * STRAIGHT);
         }
     }
 
@@ -99,23 +93,29 @@ impl Jumps<'_> {
         found: &mut impl FnMut(u32, usize, u32),
     ) -> u32 {
         let careful = self.goals.steps_to_align(from, STEPS[dir]).min(LONGEST_WALK);
-        let mut walked = 0;
+        let (mut walked, mut page) = (0, self.table.page(slot_of(node)));
         loop {
-            let entry = loop {
-                (node, walked) = (self.graph.shape.step(node, dir), walked + 1);
-                let entry = self.table.entry(node);
+            let mut entry = loop {
+                (node, walked) = (node.wrapping_add_signed(OFFSETS[dir]), walked + 1);
+                let entry = page[index_of(node)];
                 if walked >= careful || !entry.is_passed(dir) {
                     break entry;
                 }
             };
-            let array_pos = (walked >= careful).then(|| from + STEPS[dir] * walked as i32);
-            let ends = |array_pos| walked == LONGEST_WALK || self.goals.holds(array_pos);
-            if entry.is_irregular() || array_pos.is_some_and(ends) {
+            // A node that has been walked to has moves, unless it is in the apron.
+            if entry.moves() == 0 {
+                node = self.pages.own(node);
+                page = self.table.page(slot_of(node));
+                entry = page[index_of(node)];
+            }
+            let pos = (walked >= careful).then(|| from + STEPS[dir] * walked as i32);
+            let ends = |pos| walked == LONGEST_WALK || self.goals.holds(pos);
+            if entry.is_irregular() || pos.is_some_and(ends) {
                 found(node, dir, walked * DIAGONAL);
                 return walked;
             }
-            self.run((node, array_pos), (dir - 1, walked), found);
-            self.run((node, array_pos), ((dir + 1) % 8, walked), found);
+            self.run((node, entry, pos), (dir - 1, walked), found);
+            self.run((node, entry, pos), ((dir + 1) % 8, walked), found);
             if entry.moves() >> dir & 1 == 0 {
                 return walked;
             }
@@ -124,14 +124,13 @@ impl Jumps<'_> {
 }
 
 /// The moves that a cheapest path needs after arriving at a regular node as `arrival` says.
+/// `behind` gives the moves of its neighbour in a direction.
 #[inline(always)]
-fn onward(graph: &Graph, node: u32, arrival: u8, moves_of: impl Fn(u32) -> u8) -> u8 {
-    let moves = moves_of(node);
+fn onward(moves: u8, arrival: u8, behind: impl FnOnce(usize) -> u8) -> u8 {
     if arrival >= 8 {
         return moves;
     }
-    let behind = graph.shape.step(node, usize::from(arrival ^ 4));
-    let opened = !moves_of(behind).rotate_right(arrival.into());
+    let opened = !behind(usize::from(arrival ^ 4)).rotate_right(arrival.into());
     let (left, right) = (opened & 0b0000_0100, opened & 0b0100_0000);
     let turns = if arrival % 2 == 1 { 0b1000_0010 } else { left | left >> 1 | right | right << 1 };
     moves & (1 | turns).rotate_left(arrival.into())
@@ -147,17 +146,18 @@ impl Expand for Canonical<'_> {
 
     #[inline(always)]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let (graph, array_pos) = (self.0, self.0.shape.array_pos(node));
-        for dir in directions(onward(graph, node, visit.arrival, |node| graph.moves[node as usize]))
-        {
+        let (graph, pos) = (self.0, frontier.pages.pos(node));
+        let moves = &graph.page(slot_of(node)).moves;
+        let behind = |dir: usize| moves[index_of(node.wrapping_add_signed(OFFSETS[dir % 8]))];
+        for dir in directions(onward(moves[index_of(node)], visit.arrival, behind)) {
             let (next, cost) = (
-                graph.shape.step(node, dir),
+                frontier.pages.step(node, dir),
                 visit.cost + u64::from(graph.lengths[dir] * u32::from(graph.cheapest)),
             );
             if frontier.scratch.improves(next, cost) {
                 frontier.open(
                     next,
-                    array_pos + STEPS[dir],
+                    pos.offset(STEPS[dir]),
                     Visit { cost, parent: node, arrival: dir as u8 },
                 );
             }
@@ -172,12 +172,12 @@ impl Expand for Jumps<'_> {
         self.graph
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let array_pos = self.graph.shape.array_pos(node);
-        let arrival =
-            if self.table.entry(node).is_irregular() { FROM_START } else { visit.arrival };
-        let moves = onward(self.graph, node, arrival, |node| self.table.entry(node).moves());
+        let (pos, entry) = (self.pages.pos(node).at, self.table.entry(node));
+        let arrival = if entry.is_irregular() { FROM_START } else { visit.arrival };
+        let behind = |dir| self.table.entry(self.pages.step(node, dir)).moves();
+        let moves = onward(entry.moves(), arrival, behind);
         let (mut count, mut walked) = (0, 0);
         let mut found = |end: u32, dir: usize, cost: u64| {
             frontier.expect(end);
@@ -189,7 +189,7 @@ impl Expand for Jumps<'_> {
         macro_rules! jump {
             ($($dir:literal)*) => {$(
                 if moves >> $dir & 1 == 1 {
-                    walked += self.jump((node, array_pos), $dir, &mut found);
+                    walked += self.jump((node, entry, pos), $dir, &mut found);
                 }
             )*};
         }

@@ -24,7 +24,7 @@ pub enum Algorithm {
     JumpPoint,
     /// A* from both ends. Exact.
     Bidirectional,
-    /// A coarse route over chunks, then refined. At most 1.5 times the cheapest cost.
+    /// The block search, which works on 16 by 16 cells at a time. Exact.
     Hierarchical,
     /// D* Lite. Exact. An agent keeps its search and repairs it as the map changes; for direct
     /// calls see [`NavReplanner`](crate::NavReplanner).

@@ -190,7 +190,7 @@ impl NavPath {
         self.algorithm
     }
 
-    /// How many nodes the search expanded.
+    /// How many nodes the search expanded, or for the block search and fields how many blocks.
     pub fn nodes_expanded(&self) -> u32 {
         self.expanded
     }
@@ -215,47 +215,41 @@ pub(crate) fn push_turn(lattice: Lattice, turns: &mut Vec<Turn>, turn: Turn) {
 /// Appends the move from the end of `turns` to the node after it.
 #[inline]
 pub(crate) fn push_move(graph: &Graph, turns: &mut Vec<Turn>, from: u32, to: u32, price: u64) {
-    let (pos, last) = (graph.shape.pos(to), turns[turns.len() - 1]);
+    let (pos, last) = (graph.pages.pos(to), turns[turns.len() - 1]);
     let link = graph.links.length(from, to).is_some_and(|length| graph.price(to, length) == price);
     push_turn(graph.lattice, turns, Turn { pos, cost: last.cost + price, link });
 }
 
 impl Scratch {
-    /// Appends the way from the start to `end` to the trail, which is empty or ends at the start.
+    /// Puts the way from the start to `end` in the trail, which is empty.
     pub(crate) fn trace(&mut self, graph: &Graph, end: u32, jumps: bool) {
         let mut trail = core::mem::take(&mut self.trail);
-        let (kept, base) = (trail.len(), trail.last().map_or(0, |turn| turn.cost));
-        let (mut visit, mut pos, mut heading) = (self.visit(end), graph.shape.pos(end), BY_LINK);
+        let (mut visit, mut pos, mut heading) = (self.visit(end), graph.pages.pos(end), BY_LINK);
         let uniform = graph.uniform_cost();
         loop {
             if visit.arrival != heading || heading >= 8 {
-                trail.push(Turn { pos, cost: base + visit.cost, link: visit.arrival == BY_LINK });
+                trail.push(Turn { pos, cost: visit.cost, link: visit.arrival == BY_LINK });
             }
             if visit.arrival == FROM_START {
                 break;
             }
-            let (from, before) = (graph.shape.pos(visit.parent), self.visit(visit.parent));
+            let (from, before) = (graph.pages.pos(visit.parent), self.visit(visit.parent));
             heading = visit.arrival;
             // A jump is a diagonal walk and then a straight run.
             let delta = pos.at - from.at;
             if jumps && heading < 8 && heading.is_multiple_of(2) && delta.x != 0 && delta.y != 0 {
                 let (dir, walked) = (direction(delta.signum()), delta.abs().min_element());
                 let dir = dir.unwrap_or_default();
-                let price = uniform
-                    .unwrap_or_else(|| graph.cost[graph.shape.step(visit.parent, dir) as usize]);
+                let price =
+                    uniform.unwrap_or_else(|| graph.cost(graph.pages.step(visit.parent, dir)));
                 let price = u64::from(u32::from(price) * DIAGONAL);
-                let cost = base + before.cost + price * walked as u64;
+                let cost = before.cost + price * walked as u64;
                 trail.push(Turn { pos: from.offset(STEPS[dir] * walked), cost, link: false });
                 heading = dir as u8;
             }
             (visit, pos) = (before, from);
         }
-        trail[kept..].reverse();
-        if kept > 0 {
-            for turn in trail.split_off(kept).into_iter().skip(1) {
-                push_turn(graph.lattice, &mut trail, turn);
-            }
-        }
+        trail.reverse();
         self.trail = trail;
     }
 }

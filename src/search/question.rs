@@ -27,9 +27,9 @@ pub(crate) struct Question<'a> {
 impl Question<'_> {
     pub(crate) fn start_node(&self, map: &ProfileMap) -> Result<u32, PathError> {
         let graph = &map.graph;
-        let cell = || graph.tiling.cell(self.start);
-        let node = graph.shape.node(self.start).ok_or_else(|| PathError::StartOutside(cell()))?;
-        if graph.is_open(node) { Ok(node) } else { Err(PathError::StartBlocked(cell())) }
+        let errors = [PathError::StartBlocked, PathError::StartOutside];
+        (graph.open_node(self.start))
+            .ok_or_else(|| PathError::not_open(graph, graph.tiling.cell(self.start), errors))
     }
 
     pub(super) fn cost_limit(&self) -> u64 {
@@ -58,8 +58,9 @@ impl Question<'_> {
         algorithm: Algorithm,
     ) -> NavPath {
         let (graph, radius) = (&map.graph, self.options.radius);
+        let avoided = avoided.unwrap_or(Avoided::none());
         if self.options.smooth {
-            let lines = AnyAngle { graph, avoided: avoided.unwrap_or(Avoided::none()), radius };
+            let lines = AnyAngle { graph, avoided, radius };
             scratch.work += lines.smooth(&mut scratch.trail);
         }
         scratch.work += scratch.trail.len() as u64 / 2;
@@ -112,17 +113,11 @@ impl Question<'_> {
             options.heuristic.is_none_or(|heuristic| heuristic.is_admissible(graph.lattice));
         let whole = !must_see_all && self.is_plain() && admissible;
         let serves = match options.algorithm {
-            Algorithm::Auto => {
-                !must_see_all
-                    && options.is_unsteered()
-                    && map.favours_jumps()
-                    && goal.zones.len() == 1
-            }
+            Algorithm::Auto | Algorithm::Hierarchical => !must_see_all && options.is_unsteered(),
             // Pruning is sound only when nodes are closed at their cheapest cost.
             Algorithm::JumpPoint => {
                 !must_see_all && admissible && options.weight <= 1.0 && map.jump_table().is_some()
             }
-            Algorithm::Hierarchical => map.ask_for_hierarchy() && whole,
             Algorithm::Bidirectional | Algorithm::DStarLite => whole,
             Algorithm::Field => whole && !options.closest,
             Algorithm::AStar | Algorithm::Dijkstra | Algorithm::Greedy | Algorithm::ThetaStar => {
@@ -131,7 +126,8 @@ impl Question<'_> {
         };
         match options.algorithm {
             _ if !serves => Algorithm::AStar,
-            Algorithm::Auto => Algorithm::JumpPoint,
+            Algorithm::Auto if map.favours_jumps() && goal.zones.len() == 1 => Algorithm::JumpPoint,
+            Algorithm::Auto => Algorithm::Hierarchical,
             named => named,
         }
     }

@@ -7,6 +7,7 @@ use super::{
     options::Heuristic,
     tables::{Bound, ProfileMap},
 };
+use crate::geometry::LatticePos;
 
 /// Landmarks bound the cost to a set of goals by its extremes, which says little of goals that
 /// lie far apart.
@@ -30,13 +31,6 @@ impl SearchSetup {
         Self { start, goal, to_goal, bound: None, weights: Weights::EVEN }
     }
 
-    /// With the best estimate that never overestimates.
-    pub(crate) fn exact(map: &ProfileMap, start: u32, goal: Goal) -> Self {
-        let mut setup = Self::new(map, start, goal, Heuristic::of(map.graph.lattice));
-        setup.use_landmarks(map);
-        setup
-    }
-
     #[inline]
     pub(crate) fn use_landmarks(&mut self, map: &ProfileMap) {
         if let Some(landmarks) = &map.landmarks
@@ -54,14 +48,14 @@ impl SearchSetup {
             .iter()
             .copied()
             .reduce(Zone::union)
-            .unwrap_or(Zone::at(bevy::math::IVec2::ZERO))
+            .unwrap_or(Zone::at(LatticePos::default()))
     }
 
     /// The estimate of the cost from `node` to the goals.
     pub(crate) fn estimate(&self, map: &ProfileMap, node: u32) -> u64 {
         let marks = map.landmarks.as_ref().zip(self.bound.as_ref());
         let marked = marks.map_or(0, |(marks, bound)| marks.estimate(&map.graph, bound, node));
-        marked.max(self.to_goal.estimate(&map.graph, map.graph.shape.array_pos(node)))
+        marked.max(self.to_goal.estimate(&map.graph, map.graph.pages.pos(node)))
     }
 
     /// Clears `scratch` and opens the start.

@@ -1,8 +1,10 @@
 //! What is derived from the cells to make searches fast, and how it is kept true.
 
-mod hierarchy;
+mod block_tables;
+mod border_marks;
 mod jumps;
 mod landmarks;
+mod placing;
 mod profile_map;
 mod profile_maps;
 mod regions;
@@ -10,8 +12,9 @@ mod sets;
 mod upkeep;
 
 pub(crate) use self::{
-    hierarchy::Hierarchy,
-    jumps::JumpTable,
+    block_tables::BlockTables,
+    border_marks::{BorderMarks, UNMARKED},
+    jumps::{Entry, JumpTable},
     landmarks::{Bound, Landmarks},
     profile_map::ProfileMap,
     profile_maps::ProfileMaps,

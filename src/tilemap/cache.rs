@@ -31,6 +31,7 @@ use super::{
 use crate::{
     geometry::Bounds,
     grid::NavGrid,
+    map::GridError,
     settings::NavSettings,
     spaces::{GridsMut, Positions, SpaceId},
 };
@@ -94,6 +95,10 @@ pub(super) fn update_grids(
         if space.needs_merging(layers) {
             space.merge(layers, &mut grid);
         }
+        let refusal = space.has_oversized.then_some(GridError::TooLarge).or(space.misfit.clone());
+        if grid.store.cells.refusal != refusal {
+            grid.set_refusal(refusal);
+        }
         true
     });
 }
@@ -103,7 +108,7 @@ impl TilemapCache {
     pub(super) fn start_over(&mut self, space: SpaceId, grid: &NavGrid) {
         let Some(space) = self.spaces.get_mut(&space) else { return };
         space.is_rearranged = !space.slots.is_empty();
-        space.stale = space.is_rearranged.then_some(grid.store.extent).into_iter().collect();
+        space.stale = grid.loaded_boxes().take_while(|_| space.is_rearranged).collect();
         space.numbering.chunked |= space.slots.len() > 1 && !grid.is_empty();
         for &slot in &space.slots {
             if let Some(layer) = &mut self.layers[usize::from(slot)] {

@@ -51,10 +51,12 @@ pub(super) fn adopt_new_grids(
 /// A copy of a grid carries the marks of obstacles and links that may have moved or gone since.
 fn forget_entities(grid: &mut NavGrid) {
     let marked = grid.store.overrides.iter().filter(|(_, over)| over.obstacles > 0);
-    for cell in marked.map(|(&cell, _)| cell).collect::<Vec<_>>() {
-        grid.change_override(cell, |over| over.obstacles = 0);
-    }
-    grid.commit();
+    let marked: Vec<_> = marked.map(|(&cell, _)| cell).collect();
+    grid.edit(|edit| {
+        for cell in marked {
+            edit.change_override(cell, |over| over.obstacles = 0);
+        }
+    });
     for (from, to) in grid.store.links.keys().copied().collect::<Vec<_>>() {
         grid.change_link(from, to, |link| link.entities.clear());
     }

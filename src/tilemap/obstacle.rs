@@ -240,15 +240,19 @@ pub(super) fn sync_obstacles(
 fn mark(grids: &mut GridsMut, moves: &[(Option<Footprint>, Option<Footprint>)]) {
     let changes = || moves.iter().flat_map(|(old, new)| [(new, 1), (old, -1)]);
     let changes = || changes().filter_map(|(footprint, by)| Some((footprint.as_ref()?, by)));
-    for (footprint, by) in changes() {
-        let Some(mut grid) = grids.get(footprint.stance.level.space) else { continue };
-        for cell in footprint.cells() {
-            grid.change_override(cell, |over| {
-                over.obstacles = over.obstacles.saturating_add_signed(by);
-            });
-        }
-    }
-    for (footprint, _) in changes() {
-        grids.get(footprint.stance.level.space).iter_mut().for_each(|grid| grid.commit());
+    let mut spaces: Vec<_> = changes().map(|(footprint, _)| footprint.stance.level.space).collect();
+    spaces.sort_unstable();
+    spaces.dedup();
+    for space in spaces {
+        let Some(mut grid) = grids.get(space) else { continue };
+        grid.edit(|edit| {
+            for (footprint, by) in changes().filter(|it| it.0.stance.level.space == space) {
+                for cell in footprint.cells() {
+                    edit.change_override(cell, |over| {
+                        over.obstacles = over.obstacles.saturating_add_signed(by);
+                    });
+                }
+            }
+        });
     }
 }

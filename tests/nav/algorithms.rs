@@ -126,14 +126,14 @@ fn exact_algorithms_give_dijkstras_cost() {
                 let Some(path) = path else { continue };
                 assert!(path.is_optimal() && path.end() == goal);
                 let (used, avoids) = (path.algorithm(), !case.unit.avoid.is_empty());
-                let allowed = match algorithm {
-                    _ if goal == case.start => [Algorithm::AStar; 2],
+                let allowed: &[Algorithm] = match algorithm {
+                    _ if goal == case.start => &[Algorithm::AStar],
                     // These depend on the map and on its tables.
                     Algorithm::Auto | Algorithm::JumpPoint => {
-                        [Algorithm::JumpPoint, Algorithm::AStar]
+                        &[Algorithm::JumpPoint, Algorithm::Hierarchical, Algorithm::AStar]
                     }
-                    Algorithm::Dijkstra => [algorithm; 2],
-                    _ => [if avoids { Algorithm::AStar } else { algorithm }; 2],
+                    Algorithm::Dijkstra | Algorithm::Hierarchical => &[algorithm],
+                    _ => &[if avoids { Algorithm::AStar } else { algorithm }],
                 };
                 assert!(allowed.contains(&used), "seed {}: {used:?} for {algorithm:?}", case.seed);
                 tally.note(algorithm, &path);
@@ -142,6 +142,7 @@ fn exact_algorithms_give_dijkstras_cost() {
     });
     tally.assert_ran(&[
         (Algorithm::Auto, Algorithm::JumpPoint),
+        (Algorithm::Auto, Algorithm::Hierarchical),
         (Algorithm::Auto, Algorithm::AStar),
     ]);
     tally.assert_ran(&EXACT.map(|algorithm| (algorithm, algorithm))[1..]);
@@ -164,10 +165,8 @@ fn inexact_algorithms_keep_their_bounds() {
             let (to, best) = (|| PathRequest::to(goal), case.truth.get(&goal).copied());
             let weight = 1.0 + 2.0 * rng.f32();
             case.check(to().weight(weight), best, weight.into());
-            for (algorithm, bound) in [(Algorithm::Hierarchical, 1.5), (Algorithm::Greedy, 1e9)] {
-                case.check(to().algorithm(algorithm), best, bound)
-                    .inspect(|path| tally.note(algorithm, path));
-            }
+            case.check(to().algorithm(Algorithm::Greedy), best, 1e9)
+                .inspect(|path| tally.note(Algorithm::Greedy, path));
             case.check(
                 to().heuristic(Heuristic::custom(|a, b| ((a.x - b.y) % 7) as f32)),
                 best,
@@ -182,7 +181,7 @@ fn inexact_algorithms_keep_their_bounds() {
             }
         }
     });
-    tally.assert_ran(&[Algorithm::Hierarchical, Algorithm::Greedy].map(|it| (it, it)));
+    tally.assert_ran(&[(Algorithm::Greedy, Algorithm::Greedy)]);
 }
 
 #[test]
@@ -218,27 +217,26 @@ fn rich_goals_give_dijkstras_cost() {
         let gap = |cell: NavCell, target: NavCell| {
             model.body(unit, cell).iter().map(|&part| model.steps(part, target)).min().unwrap()
         };
-        for algorithm in EXACT.into_iter().chain([Algorithm::Hierarchical]) {
-            let bound = if algorithm == Algorithm::Hierarchical { 1.5 } else { 1.0 };
+        for algorithm in EXACT {
             let goals: Vec<NavCell> = (0..rng.usize(1..12)).map(|_| case.goal(rng)).collect();
             let request = PathRequest::to_nearest(goals.clone()).algorithm(algorithm);
-            let path = case.check(request, case.cheapest(|cell| goals.contains(&cell)), bound);
+            let path = case.check(request, case.cheapest(|cell| goals.contains(&cell)), 1.0);
             assert!(path.is_none_or(|path| goals[path.goal_index()] == path.end()));
 
             let (target, steps) = (model.cell(rng), rng.u32(..9));
             let best = case.cheapest(|cell| gap(cell, target) <= steps);
-            case.check(PathRequest::to(target).within(steps).algorithm(algorithm), best, bound);
+            case.check(PathRequest::to(target).within(steps).algorithm(algorithm), best, 1.0);
             // Next to an open cell is where a move onto it is legal.
             if unit.size == 1 && unit.avoid.is_empty() && model.price(unit, target).is_some() {
                 let best = case.cheapest(|cell| {
                     gap(cell, target) == 1 && model.steps_onto(unit, cell, target)
                 });
-                case.check(PathRequest::to(target).adjacent().algorithm(algorithm), best, bound);
+                case.check(PathRequest::to(target).adjacent().algorithm(algorithm), best, 1.0);
             }
             let threats = [case.start, target];
             let best =
                 case.cheapest(|cell| threats.iter().all(|&threat| gap(cell, threat) >= steps));
-            case.check(PathRequest::away_from(threats, steps).algorithm(algorithm), best, bound);
+            case.check(PathRequest::away_from(threats, steps).algorithm(algorithm), best, 1.0);
 
             let (goal, limit) = (case.goal(rng), rng.u8(..60));
             if case.truth.get(&goal).is_none_or(|&cost| !close(limit.into(), cost)) {
@@ -314,7 +312,7 @@ fn ranges_and_reachability_match_dijkstra() {
 #[test]
 fn a_search_run_in_slices_gives_the_same_path() {
     for_cases(30, |case, rng| {
-        for algorithm in EXACT.into_iter().chain([Algorithm::Hierarchical, Algorithm::ThetaStar]) {
+        for algorithm in EXACT.into_iter().chain([Algorithm::ThetaStar]) {
             let request = PathRequest::to(case.goal(rng)).algorithm(algorithm);
             let mut search = NavSearch::new(case.start, request.clone());
             while search.step(case.grid, 7).is_none() {}

@@ -82,7 +82,7 @@ fn a_bad_tilemap_or_obstacle_is_left_out_and_the_rest_still_works() {
             Transform::from_scale(Vec3::splat(2.0)),
             Transform::from_xyz(f32::NAN, 0.0, 0.0),
             Transform::from_xyz(1e9, 0.0, 0.0),
-            Transform::from_xyz(1e5, 1e5, 0.0),
+            Transform::from_xyz(1.7e7, 1e5, 0.0),
         ];
         for pose in poses {
             game.tilemap((3, 1), (rules(), pose), |_, _| Some(WALL));

@@ -1,10 +1,9 @@
 //! The product through its public API. One binary, because linking Bevy is slow.
 
-#![expect(clippy::float_cmp, reason = "positions and costs that must come out exact")]
-
 mod agents;
 mod algorithms;
 mod bad_input;
+mod blocks;
 mod chunks;
 mod crowds;
 mod determinism;
@@ -22,6 +21,7 @@ mod scenes;
 mod ships;
 mod soak;
 mod spaces;
+mod sparse;
 mod steering;
 mod support;
 mod tilemaps;

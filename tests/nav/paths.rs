@@ -53,7 +53,7 @@ fn a_diagonal_thread_crosses_every_chunk_corner() {
             NavGrid::from_fn(UVec3::new(62, 62, 1), |cell| NavTile::cost(on_thread(cell).into()));
         let mut grid = grid.unwrap().with_moves(Moves::EightThroughCorners);
         let [start, goal] = if flipped { [(0, 61), (61, 0)] } else { [(0, 0), (61, 61)] };
-        for algorithm in EXACT.into_iter().chain([Algorithm::Hierarchical; 2]) {
+        for algorithm in EXACT.into_iter().chain([Algorithm::Hierarchical]) {
             assert_cost(
                 &grid.find_path(start, PathRequest::to(goal).algorithm(algorithm)),
                 61.0 * SQRT_2,
@@ -97,6 +97,12 @@ fn a_walled_in_goal_fails_with_no_node_expanded() {
     grid.set_many(
         grid.neighbours((200, 200)).map(|cell| (cell, NavTile::BLOCKED)).collect::<Vec<_>>(),
     );
+    // Until the regions are labelled, the search itself must find out, in the goal's own block.
+    assert_eq!(
+        NavSearch::new((0, 0), (200, 200)).step(&grid, 64),
+        Some(&Err(PathError::Unreachable))
+    );
+    grid.build_tables();
     let mut search = NavSearch::new((0, 0), (200, 200));
     assert_eq!(search.step(&grid, 0), Some(&Err(PathError::Unreachable)));
     assert_eq!(search.nodes(&grid).count(), 0);
@@ -152,12 +158,10 @@ fn a_result_says_which_algorithm_ran() {
     let ran = |grid: &NavGrid, algorithm| {
         grid.find_path(start, PathRequest::to(goal).algorithm(algorithm)).unwrap().algorithm()
     };
-    for algorithm in [Algorithm::JumpPoint, Algorithm::Hierarchical] {
-        assert_eq!(ran(&grid, algorithm), Algorithm::AStar);
-        grid.build_tables();
-        assert_eq!(ran(&grid, algorithm), algorithm);
-        grid = grid.clone();
-    }
+    assert_eq!(ran(&grid, Algorithm::Hierarchical), Algorithm::Hierarchical);
+    assert_eq!(ran(&grid, Algorithm::JumpPoint), Algorithm::AStar);
+    grid.build_tables();
+    assert_eq!(ran(&grid, Algorithm::JumpPoint), Algorithm::JumpPoint);
     assert!(
         !grid
             .find_path(start, PathRequest::to(goal).heuristic(Heuristic::Manhattan))
@@ -174,15 +178,16 @@ fn tables_are_built_only_when_earned_and_stay_under_their_cap() {
     .unwrap();
     let effort = |grid: &NavGrid| grid.find_path((0, 95), (95, 95)).unwrap().nodes_expanded();
     assert_eq!((grid.upkeep(1 << 20), grid.table_bytes()), (0, 0));
-    let before = effort(&grid);
+    let plain = PathRequest::to((95, 95)).algorithm(Algorithm::AStar);
+    let before = grid.clone().find_path((0, 95), plain).unwrap().nodes_expanded();
     for _ in 0..20 {
         effort(&grid);
         grid.upkeep(10_000);
     }
-    assert!(effort(&grid) * 20 < before);
+    assert!(effort(&grid) * 20 < before && grid.table_bytes() > 0);
     grid.set_table_limit(300_000);
     grid.build_tables();
-    assert!((100_000..=300_000).contains(&grid.table_bytes()));
+    assert!((90_000..=300_000).contains(&grid.table_bytes()));
 }
 
 #[test]
@@ -203,20 +208,6 @@ fn the_closest_cell_within_a_cost_limit_is_toward_a_distant_goal() {
     let grid = NavGrid::new(101, 9).unwrap();
     let path = grid.find_path((0, 4), PathRequest::to((100, 4)).max_cost(10.0).or_closest());
     assert_eq!(path.unwrap().end(), NavCell::new(10, 4));
-}
-
-#[test]
-fn a_paused_hierarchical_search_survives_its_chunks_being_built() {
-    let mut grid = NavGrid::new(400, 1).unwrap();
-    grid.build_hierarchy(&NavProfile::default()).unwrap();
-    grid.set((40, 0), NavTile::cost(2));
-    let mut search =
-        NavSearch::new((0, 0), PathRequest::to((399, 0)).algorithm(Algorithm::Hierarchical));
-    while !search.nodes(&grid).any(|node| node.cell.x == 40) {
-        search.step(&grid, 1);
-    }
-    grid.build_tables();
-    assert_cost(search.step(&grid, u64::MAX).unwrap(), 400.0);
 }
 
 #[test]

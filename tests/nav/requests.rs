@@ -182,7 +182,7 @@ fn many_requests_for_one_goal_share_a_field() {
 #[test]
 fn a_field_component_is_built_and_repaired_within_the_budget() {
     let mut game = Game::on(rough(64));
-    game.settings().budget = 1000;
+    game.settings().budget = 400;
     let field = game.spawn(NavField::new([(0, 0)], NavProfile::default()));
     for least in [4, 1] {
         assert!(

@@ -140,7 +140,7 @@ fn the_components_and_type_names_of_the_first_release_load() {
 #[test]
 fn doors_are_saved_in_text_and_in_binary_as_the_first_release_did() {
     // The fields of format 1, and then something else that the game saves.
-    let old = postcard::to_allocvec(&(2.0_f32, [false; 5], Some(7_u8), 99_u8)).unwrap();
+    let old = postcard::to_vec(&(2.0_f32, [false; 5], Some(7_u8), 99_u8)).unwrap();
     let (agent, next): (NavAgent, u8) = postcard::from_bytes(&old).unwrap();
     assert_eq!((agent.doors().collect::<Vec<_>>(), next), (vec![7], 99));
     for doors in [&[][..], &[0], &[7], &[1, 7]] {
@@ -149,7 +149,7 @@ fn doors_are_saved_in_text_and_in_binary_as_the_first_release_did() {
             99_u8,
         );
         let loaded: [(NavAgent, u8); 3] = [
-            postcard::from_bytes(&postcard::to_allocvec(&saved).unwrap()).unwrap(),
+            postcard::from_bytes(&postcard::to_vec(&saved).unwrap()).unwrap(),
             ron::from_str(&ron::to_string(&saved).unwrap()).unwrap(),
             serde_json::from_str(&serde_json::to_string(&saved).unwrap()).unwrap(),
         ];

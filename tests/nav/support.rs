@@ -54,12 +54,13 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
 pub const ALL_MOVES: [Moves; 4] =
     [Moves::Four, Moves::Eight, Moves::EightPastCorners, Moves::EightThroughCorners];
 
-pub const EXACT: [Algorithm; 7] = [
+pub const EXACT: [Algorithm; 8] = [
     Algorithm::Auto,
     Algorithm::AStar,
     Algorithm::Dijkstra,
     Algorithm::JumpPoint,
     Algorithm::Bidirectional,
+    Algorithm::Hierarchical,
     Algorithm::DStarLite,
     Algorithm::Field,
 ];

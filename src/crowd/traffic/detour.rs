@@ -44,9 +44,7 @@ impl<'a> Traffic<'a, '_, '_> {
         };
         let (edges, round) = (graph.lattice.edges(), self.occupancy.round);
         let is_junction = |pos: LatticePos| {
-            graph
-                .open_node(pos)
-                .is_some_and(|node| (graph.moves[node as usize] & edges).count_ones() > 2)
+            graph.open_node(pos).is_some_and(|node| (graph.moves(node) & edges).count_ones() > 2)
         };
         let allows = |near: LatticePos, far: LatticePos| {
             (near != from || far == at)

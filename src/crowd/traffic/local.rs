@@ -19,9 +19,9 @@ impl<F: Fn(LatticePos, LatticePos) -> bool> Expand for Filtered<'_, F> {
     }
 
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        let (shape, mut moves) = (&self.graph.shape, self.graph.moves[node as usize]);
+        let (pages, mut moves) = (&self.graph.pages, self.graph.moves(node));
         for dir in directions(moves) {
-            moves &= !(u8::from(!(self.allows)(shape.pos(node), shape.pos(shape.step(node, dir))))
+            moves &= !(u8::from(!(self.allows)(pages.pos(node), pages.pos(pages.step(node, dir))))
                 << dir);
         }
         Steps(self.graph).expand_some((node, visit.cost), moves, |_| false, frontier);
@@ -37,19 +37,19 @@ pub(crate) fn route(
     allows: impl Fn(LatticePos, LatticePos) -> bool,
     score: impl Fn(LatticePos, LatticePos) -> Option<i64>,
 ) -> Option<Vec<LatticePos>> {
-    let (start, shape) = (graph.open_node(start)?, &graph.shape);
-    let mut scratch = grid.pool.take(shape.len());
+    let (start, pages) = (graph.open_node(start)?, &graph.pages);
+    let mut scratch = grid.pool.take();
     let mut best: Option<(i64, u32)> = None;
     scratch.seed(start, 0);
     best_first(&mut scratch, &Filtered { graph, allows }, &(), limit, |scratch, node, _| {
-        let score = score(shape.pos(node), shape.pos(scratch.visit(node).parent));
+        let score = score(pages.pos(node), pages.pos(scratch.visit(node).parent));
         if let Some(score) = score.filter(|&score| best.is_none_or(|best| score < best.0)) {
             best = Some((score, node));
         }
         score == Some(0)
     });
     let steps = best.map(|(_, end)| {
-        scratch.ancestry(end).filter(|step| step.0 != start).map(|step| shape.pos(step.0)).collect()
+        scratch.ancestry(end).filter(|step| step.0 != start).map(|step| pages.pos(step.0)).collect()
     });
     grid.pool.give(scratch);
     steps

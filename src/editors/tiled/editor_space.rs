@@ -2,8 +2,8 @@
 
 use bevy::{math::Affine2, prelude::*};
 use bevy_ecs_tiled::prelude::{
+    TiledMapAsset, TilemapType, tiled,
     tiled::{ChunkData, LayerType, StaggerAxis, StaggerIndex, TileLayer},
-    *,
 };
 
 use super::Cells;

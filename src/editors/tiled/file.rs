@@ -3,7 +3,10 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
-use bevy_ecs_tiled::prelude::{tiled::LayerType, *};
+use bevy_ecs_tiled::prelude::{
+    TileFlip, TiledLayerId, TiledMap, TiledMapAsset, TiledObjectId, TiledTileId, TiledTilesetId,
+    TilemapAnchor, grid_size_from_map, tiled, tiled::LayerType, tilemap_type_from_map,
+};
 
 use super::{
     Cells, Layer,

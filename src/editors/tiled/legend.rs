@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use bevy::{math::Affine2, platform::collections::HashMap, prelude::*};
 use bevy_ecs_tiled::prelude::{
+    TileFlip,
     tiled::{FillMode, TileRenderSize, Tileset},
-    *,
 };
 
 use super::{editor_space::EditorSpace, objects::Picture, properties::Verdict};
@@ -50,8 +50,7 @@ impl TilesetLegend {
     /// What is said of a tile on a layer, and the cells about its own that its shapes block.
     fn look_up(&self, layer: Verdict, id: Option<u32>, flip: TileFlip) -> (Verdict, &[IVec2]) {
         let entry = id.and_then(|id| self.entries.get(&id));
-        let verdict =
-            entry.map(|entry| entry.verdict).unwrap_or_default().or(self.verdict).on(layer);
+        let verdict = entry.map_or_default(|entry| entry.verdict).or(self.verdict).on(layer);
         let walls = entry.filter(|_| !verdict.passable).map(|entry| self.walls(entry, flip));
         (verdict, walls.unwrap_or_default())
     }

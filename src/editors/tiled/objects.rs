@@ -2,8 +2,8 @@
 
 use bevy::{math::Affine2, prelude::*};
 use bevy_ecs_tiled::prelude::{
+    TileFlip, TiledMapAsset, TiledObject, TilemapAnchor, TilemapType, tile_size, tiled,
     tiled::{ObjectAlignment, ObjectData, ObjectShape},
-    *,
 };
 
 use super::{editor_space::EditorSpace, form::rounded, properties::Verdict};

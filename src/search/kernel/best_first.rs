@@ -1,9 +1,10 @@
 //! The one search loop.
 
-use bevy::math::IVec2;
-
 use super::scratch::{Scratch, Visit};
-use crate::map::{Graph, Shape};
+use crate::{
+    geometry::LatticePos,
+    map::{Graph, Pages},
+};
 
 /// Which nodes follow a node.
 pub(crate) trait Expand {
@@ -18,9 +19,9 @@ pub(crate) trait Expand {
 
 /// In which order nodes are expanded.
 pub(crate) trait Estimate {
-    /// The priority of `node`, which lies at `array_pos`, when it is reached at `cost`.
+    /// The priority of `node`, which lies at `pos`, when it is reached at `cost`.
     /// The lowest goes first.
-    fn key(&self, node: u32, array_pos: IVec2, cost: u64) -> u64;
+    fn key(&self, node: u32, pos: LatticePos, cost: u64) -> u64;
 
     /// Hints that the key of `node` will soon be wanted.
     #[inline(always)]
@@ -30,7 +31,7 @@ pub(crate) trait Estimate {
 /// Dijkstra's order.
 impl Estimate for () {
     #[inline]
-    fn key(&self, _: u32, _: IVec2, cost: u64) -> u64 {
+    fn key(&self, _: u32, _: LatticePos, cost: u64) -> u64 {
         cost
     }
 }
@@ -39,11 +40,11 @@ impl Estimate for () {
 pub(crate) struct Frontier<'a, H> {
     pub scratch: &'a mut Scratch,
     estimate: &'a H,
-    shape: &'a Shape,
+    pub pages: &'a Pages,
 }
 
 impl<H: Estimate> Frontier<'_, H> {
-    /// Hints that `node`, which need not exist, will soon be offered.
+    /// Hints that `node` will soon be offered.
     #[inline(always)]
     pub(crate) fn expect(&self, node: u32) {
         self.scratch.prefetch(node);
@@ -53,15 +54,15 @@ impl<H: Estimate> Frontier<'_, H> {
     #[inline(always)]
     pub(crate) fn offer(&mut self, node: u32, visit: Visit) {
         if self.scratch.improves(node, visit.cost) {
-            self.open(node, self.shape.array_pos(node), visit);
+            self.open(node, self.pages.pos(node), visit);
         }
     }
 
     /// As [`offer`](Self::offer), for a visit that is known to improve on the node.
     #[inline(always)]
-    pub(crate) fn open(&mut self, node: u32, array_pos: IVec2, visit: Visit) {
+    pub(crate) fn open(&mut self, node: u32, pos: LatticePos, visit: Visit) {
         self.scratch.record(node, visit);
-        self.scratch.open.push(self.estimate.key(node, array_pos, visit.cost), node);
+        self.scratch.open.push(self.estimate.key(node, pos, visit.cost), node);
     }
 }
 
@@ -85,21 +86,16 @@ pub(crate) fn best_first<X: Expand>(
     until: u64,
     mut stop: impl FnMut(&Scratch, u32, u64) -> bool,
 ) -> Outcome {
+    let pages = &expand.graph().pages;
     while scratch.work < until {
         let Some((key, node)) = scratch.open.pop() else { return Outcome::Exhausted };
-        if !scratch.close(node) {
-            continue;
-        }
+        let Some(visit) = scratch.close(node) else { continue };
         if stop(scratch, node, key) {
             return Outcome::Stopped(node);
         }
         scratch.expanded += 1;
         scratch.work += X::WORK;
-        expand.expand(
-            node,
-            scratch.visit(node),
-            &mut Frontier { scratch, estimate, shape: &expand.graph().shape },
-        );
+        expand.expand(node, visit, &mut Frontier { scratch, estimate, pages });
     }
     Outcome::Paused
 }

@@ -105,6 +105,11 @@ impl Open {
         Some((key, node))
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.summary == 0 && self.far.is_empty()
+    }
+
     /// The lowest key.
     #[inline]
     pub(crate) fn peek(&self) -> Option<u64> {

@@ -8,15 +8,15 @@ use super::{
 };
 use crate::{
     geometry::{LatticePos, NavCell, STEPS, directions, line},
-    map::Graph,
-    search::path::Turn,
+    map::{Graph, OFFSETS, Pages, around, index_of, slot_of},
+    search::{blocks::Block, path::Turn},
 };
 
 /// Every legal move and link out of a node.
 pub(crate) struct Steps<'a>(pub &'a Graph);
 
 impl Steps<'_> {
-    /// Offers the moves in `moves`, and the links whose far end `enters` accepts.
+    /// Offers the legal moves among `moves`, and the links whose far end `enters` accepts.
     #[inline(always)]
     pub(crate) fn expand_some(
         &self,
@@ -26,16 +26,20 @@ impl Steps<'_> {
         frontier: &mut Frontier<impl Estimate>,
     ) {
         let graph = self.0;
-        let array_pos = graph.shape.array_pos(node);
-        for dir in directions(moves & frontier.scratch.improvable(graph, node, cost)) {
-            let next = graph.shape.step(node, dir);
-            frontier.expect(graph.shape.step(next, dir));
-            let cost = cost + graph.price(next, graph.lengths[dir]);
-            frontier.open(
-                next,
-                array_pos + STEPS[dir],
-                Visit { cost, parent: node, arrival: dir as u8 },
-            );
+        let (pos, page) = (frontier.pages.pos(node), graph.page(slot_of(node)));
+        let costs = around(&page.cost, index_of(node));
+        let improvable = frontier.scratch.improvable((node, cost), costs, graph.lengths[3]);
+        for dir in directions(moves & page.moves[index_of(node)] & improvable) {
+            let mut next = node.wrapping_add_signed(OFFSETS[dir]);
+            let cost = cost + u64::from(u32::from(page.cost[index_of(next)]) * graph.lengths[dir]);
+            if Pages::is_in_apron(next) {
+                next = frontier.pages.own(next);
+                if !frontier.scratch.improves(next, cost) {
+                    continue;
+                }
+            }
+            let visit = Visit { cost, parent: node, arrival: dir as u8 };
+            frontier.open(next, pos.offset(STEPS[dir]), visit);
         }
         if graph.links.touch(node) {
             self.expand_links((node, cost), &enters, frontier);
@@ -65,7 +69,7 @@ impl Expand for Steps<'_> {
 
     #[inline(always)]
     fn expand(&self, node: u32, visit: Visit, frontier: &mut Frontier<impl Estimate>) {
-        self.expand_some((node, visit.cost), self.0.moves[node as usize], |_| true, frontier);
+        self.expand_some((node, visit.cost), u8::MAX, |_| true, frontier);
     }
 }
 
@@ -93,19 +97,22 @@ pub(crate) struct Avoided {
     patched: HashMap<u32, Option<u8>>,
     /// No node outside this range is patched.
     span: (u32, u32),
+    /// The same by block, as each cell with its moves.
+    by_block: HashMap<Block, Vec<(u8, u8)>>,
 }
 
 impl Avoided {
     pub(crate) fn none() -> &'static Self {
-        static NONE: Avoided = Avoided { patched: HashMap::new(), span: (1, 0) };
+        static NONE: Avoided =
+            Avoided { patched: HashMap::new(), span: (1, 0), by_block: HashMap::new() };
         &NONE
     }
 
     /// `start` is never blocked: a unit may avoid a list that holds its own cell.
     pub(crate) fn new(graph: &Graph, avoid: &[NavCell], start: u32) -> Self {
-        let shape = &graph.shape;
+        let pages = &graph.pages;
         let covering = |pos: LatticePos| graph.footprint.iter().map(move |&by| pos.offset(-by));
-        let own = shape.pos(start);
+        let own = pages.pos(start);
         let places = avoid.iter().map(|&cell| graph.tiling.pos(cell));
         let blocked: Vec<u32> = places
             .filter(|&pos| !covering(pos).any(|body| body == own))
@@ -113,16 +120,32 @@ impl Avoided {
             .filter_map(|pos| graph.open_node(pos))
             .collect();
         let mut patched: HashMap<_, _> = blocked.iter().map(|&node| (node, None)).collect();
-        for near in blocked.iter().flat_map(|&node| shape.square(shape.pos(node), 1)) {
+        for near in blocked.iter().flat_map(|&node| pages.square(pages.pos(node), 1)) {
             if !patched.contains_key(&near) {
-                let open = |node| graph.is_open(node) && patched.get(&node) != Some(&None);
-                patched.insert(near, Some(graph.moves_among(near, open)));
+                let is_avoided =
+                    |pos| pages.node(pos).is_some_and(|it| patched.get(&it) == Some(&None));
+                let moves =
+                    graph.moves_among(pages.pos(near), |pos, is_open| is_open && !is_avoided(pos));
+                patched.insert(near, Some(moves));
             }
         }
         let span = patched.keys().fold((u32::MAX, 0), |(low, high), &n| (low.min(n), high.max(n)));
-        Self { patched, span }
+        let mut by_block: HashMap<_, Vec<_>> = HashMap::new();
+        for (&node, moves) in &patched {
+            for (block, cell) in Block::holding(pages, node) {
+                by_block.entry(block).or_default().push((cell as u8, moves.unwrap_or(0)));
+            }
+        }
+        Self { patched, span, by_block }
     }
 
+    /// The cells of `block` that are patched, each with its moves.
+    #[inline(always)]
+    pub(crate) fn in_block(&self, block: Block) -> &[(u8, u8)] {
+        if self.is_empty() { &[] } else { self.by_block.get(&block).map_or(&[], |cells| cells) }
+    }
+
+    #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
         self.patched.is_empty()
     }
@@ -138,7 +161,7 @@ impl Avoided {
 
     #[inline]
     pub(crate) fn moves(&self, graph: &Graph, node: u32) -> u8 {
-        self.patch(node).map_or(graph.moves[node as usize], |moves| moves.unwrap_or(0))
+        self.patch(node).map_or(graph.moves(node), |moves| moves.unwrap_or(0))
     }
 
     /// Whether a line that the graph allows stays clear of the blocked cells.
@@ -148,7 +171,7 @@ impl Avoided {
             || line(graph.lattice, delta).all(|dir| {
                 let clear = self.patch(node).is_none()
                     || (aligned && self.moves(graph, node) >> dir & 1 == 1);
-                node = graph.shape.step(node, dir);
+                node = graph.pages.step(node, dir);
                 clear
             })
     }
@@ -158,7 +181,7 @@ impl Avoided {
         self.is_empty()
             || turns.windows(2).all(|leg| {
                 let [from, to] =
-                    [leg[0], leg[1]].map(|turn| graph.shape.node(turn.pos).unwrap_or(0));
+                    [leg[0], leg[1]].map(|turn| graph.pages.node(turn.pos).unwrap_or(0));
                 !self.blocks(to)
                     && (leg[1].link || self.allows(graph, from, leg[1].pos.at - leg[0].pos.at))
             })

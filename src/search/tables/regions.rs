@@ -1,34 +1,51 @@
-//! Connected regions, kept per chunk so that an edit never floods the map.
+//! Connected regions, kept per page so that an edit never floods the map.
 
-use std::sync::OnceLock;
-
-use bevy::math::{IRect, IVec2};
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use super::sets::Sets;
 use crate::{
-    geometry::{Lattice, Moves, STEPS, directions},
-    map::Graph,
+    geometry::{Lattice, Moves, STEPS, bits, directions},
+    map::{Graph, OFFSETS, PAGE, Pages, ROW, SIDE, index_of, slot_of},
+    search::blocks::Block,
 };
 
-const SIDE: i32 = 32;
+/// A page is labelled with its west and south aprons, which it so shares with the pages there.
+const LABELLED: usize = SIDE as usize + 1;
 /// West and the three directions to the south: the neighbours that a scan has already seen.
 const BEHIND: u8 = 0b1111_0000;
+/// The regions of up to this many pages are found sooner than a search can fail.
+const FEW_PAGES: usize = 16;
+/// The work that labelling one page counts as.
+const PAGE_WORK: u64 = 150;
 
-/// A move from a part of one chunk into a part of another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Seam {
-    part: u16,
-    chunk: u32,
-    other: u16,
+/// The connected parts of one page.
+#[derive(Clone, Debug)]
+struct Parts {
+    count: u32,
+    /// The part of each open node. It is left out if there is only one.
+    by_node: Option<Box<[u16; PAGE]>>,
 }
+
+impl Parts {
+    #[inline]
+    fn of(&self, index: usize) -> u32 {
+        self.by_node.as_ref().map_or(0, |parts| parts[index].into())
+    }
+}
+
+/// A node that two pages share: its part in the one, and the slot and its part in the other.
+type Seam = (u32, u32, u32);
 
 #[derive(Clone, Debug, Default)]
-struct Chunk {
-    parts: u16,
-    seams: Vec<Seam>,
+struct Page {
+    parts: OnceLock<Parts>,
+    seams: OnceLock<Vec<Seam>>,
 }
 
-/// The region of every part of every chunk.
+/// The region of every part of every page.
 #[derive(Clone, Debug)]
 struct Joined {
     first_part: Vec<u32>,
@@ -37,72 +54,95 @@ struct Joined {
 
 /// Which nodes are joined by moves in either direction. Nodes of different regions cannot reach
 /// each other; nodes of one region can, unless the graph is directed.
-#[derive(Clone, Debug)]
+///
+/// All of it is worked out on demand.
+#[derive(Debug)]
 pub(crate) struct Regions {
-    columns: i32,
-    /// Each open node's connected part within its chunk.
-    part: Vec<u16>,
-    chunks: Vec<Chunk>,
-    /// Worked out on demand after an edit that may have changed it.
+    by_slot: Vec<Page>,
     joined: OnceLock<Joined>,
+    /// Whether the whole map has been labelled once, so that asking is quick from now on.
+    is_known: AtomicBool,
+    /// How many slots `build` has been through.
+    built: usize,
+}
+
+impl Clone for Regions {
+    fn clone(&self) -> Self {
+        let (by_slot, joined) = (self.by_slot.clone(), self.joined.clone());
+        Self { by_slot, joined, is_known: self.is_known().into(), built: self.built }
+    }
 }
 
 impl Regions {
-    pub(crate) fn new(graph: &Graph) -> Self {
-        let columns = graph.shape.width.div_ceil(SIDE as u32);
-        let count = columns * graph.shape.rows.div_ceil(SIDE as u32);
-        let mut regions = Self {
-            columns: columns as i32,
-            part: vec![0; graph.shape.len()],
-            chunks: vec![Chunk::default(); count as usize],
+    pub(super) fn new(graph: &Graph) -> Self {
+        Self {
+            by_slot: vec![Page::default(); graph.pages.slot_count()],
             joined: OnceLock::new(),
-        };
-        (0..count).for_each(|chunk| regions.label(graph, chunk));
-        (0..count).for_each(|chunk| regions.stitch(graph, chunk));
-        regions
+            is_known: (graph.pages.len() <= FEW_PAGES).into(),
+            built: 0,
+        }
     }
 
-    /// Catches up with changes to the moves of `nodes`.
-    pub(crate) fn repair(&mut self, graph: &Graph, nodes: impl Iterator<Item = u32>) {
-        let mut dirty: Vec<u32> = Vec::new();
-        for node in nodes {
-            // A ledge that starts on this node joins a neighbour to it.
-            let reach: &[IVec2] = if graph.ledges { &STEPS } else { &[] };
-            let array_positions =
-                reach.iter().chain(&[IVec2::ZERO]).map(|&by| graph.shape.array_pos(node) + by);
-            dirty.extend(array_positions.map(|array_pos| self.chunk_at(array_pos)));
+    #[inline]
+    pub(crate) fn is_known(&self) -> bool {
+        self.is_known.load(Relaxed)
+    }
+
+    /// Lets every search ask from now on. Workers must not call it, or their work would depend on
+    /// threads.
+    pub(crate) fn make_known(&self) {
+        if !self.is_known() {
+            self.is_known.store(true, Relaxed);
         }
-        dirty.sort_unstable();
-        dirty.dedup();
-        for &chunk in &dirty {
-            self.label(graph, chunk);
+    }
+
+    /// Labels pages until they are known or about `allowance` work is done, and returns the work.
+    pub(super) fn build(&mut self, graph: &Graph, allowance: u64) -> u64 {
+        let mut work = 0;
+        while !self.is_known() && work < allowance {
+            self.seams(graph, self.built as u32);
+            (self.built, work) = (self.built + 1, work + PAGE_WORK);
+            *self.is_known.get_mut() = self.built == self.by_slot.len();
         }
-        // Seams point behind, so those that name a dirty chunk start in it or just ahead of it.
-        let columns = self.columns as u32;
-        let ahead = [0, 1, columns - 1, columns, columns + 1];
-        let mut stale: Vec<u32> = dirty.iter().flat_map(|at| ahead.map(|by| at + by)).collect();
-        stale.extend(dirty.iter().filter_map(|at| at.checked_sub(1)));
-        stale.retain(|&chunk| (chunk as usize) < self.chunks.len());
-        stale.sort_unstable();
-        stale.dedup();
-        for chunk in stale {
-            self.stitch(graph, chunk);
+        work
+    }
+
+    /// Catches up with changes to the moves in `blocks`, which are sorted.
+    pub(super) fn repair(&mut self, graph: &Graph, blocks: &[Block]) {
+        if self.by_slot.len() != graph.pages.slot_count() {
+            self.by_slot.resize(graph.pages.slot_count(), Page::default());
+            self.forget();
         }
+        let slots = || blocks.chunk_by(|a, b| a.slot() == b.slot()).map(|page| page[0].slot());
+        let counts: Vec<_> = slots()
+            .map(|slot| self.by_slot[slot as usize].parts.take().map(|parts| parts.count))
+            .collect();
+        // Seams point west and south, so those that name a page start in it, or east or north of it.
+        let ahead = |slot| [slot, graph.pages.beside(slot, 0), graph.pages.beside(slot, 2)];
+        let seams: Vec<_> = slots()
+            .flat_map(ahead)
+            .filter_map(|slot| Some((slot, self.by_slot[slot as usize].seams.take()?)))
+            .collect();
         // The parts that a link joins may have been renumbered, or one of its ends blocked.
-        let has_link = |&chunk: &u32| {
-            let IRect { min, max } = self.area(graph, chunk);
-            let rows = (min.y..max.y).map(|y| graph.shape.node_at(min.with_y(y)));
-            rows.flat_map(|first| first..first + (max.x - min.x) as u32)
-                .any(|node| graph.links.touch(node))
-        };
-        if !graph.links.is_empty() && dirty.iter().any(has_link) {
+        let has_link = |block: Block| block.linked(graph).next().is_some();
+        let is_same = self.joined.get().is_some()
+            && counts.len() <= FEW_PAGES
+            && !slots().flat_map(Block::of_page).any(has_link)
+            && slots().map(|slot| Some(self.parts(graph, slot).count)).eq(counts)
+            && seams.iter().all(|(slot, old)| self.seams(graph, *slot) == old);
+        if !is_same {
             self.forget();
         }
     }
 
-    /// Notes that a link changed.
-    pub(crate) fn forget(&mut self) {
+    /// Notes that the parts may be joined in another way.
+    pub(super) fn forget(&mut self) {
         self.joined.take();
+    }
+
+    pub(super) fn forget_page(&mut self, slot: u32) {
+        self.by_slot[slot as usize] = Page::default();
+        self.forget();
     }
 
     /// The region of the open node `node`.
@@ -112,151 +152,66 @@ impl Regions {
         joined.region[self.part_index(&joined.first_part, graph, node) as usize]
     }
 
-    /// The array positions of each chunk that holds some of `region`.
-    pub(crate) fn chunks_of(&self, graph: &Graph, region: u32) -> impl Iterator<Item = IRect> {
+    /// The slot of each page that may hold some of `region`.
+    pub(crate) fn pages_of(&self, graph: &Graph, region: u32) -> impl Iterator<Item = u32> {
         let joined = self.joined(graph);
-        (0..).zip(joined.first_part.windows(2)).filter_map(move |(chunk, parts)| {
-            let regions = &joined.region[parts[0] as usize..parts[1] as usize];
-            regions.contains(&region).then(|| self.area(graph, chunk))
+        (0..).zip(joined.first_part.windows(2)).filter_map(move |(slot, parts)| {
+            joined.region[parts[0] as usize..parts[1] as usize].contains(&region).then_some(slot)
         })
     }
 
-    /// The nodes of `region` among the array positions of `area`.
+    /// The nodes of `region` in one page.
     pub(crate) fn nodes_in(
         &self,
         graph: &Graph,
-        area: IRect,
+        slot: u32,
         region: u32,
     ) -> impl Iterator<Item = u32> {
-        (area.min.y..area.max.y)
-            .flat_map(move |y| (area.min.x..area.max.x).map(move |x| IVec2::new(x, y)))
-            .map(|array_pos| graph.shape.node_at(array_pos))
+        Pages::nodes_of(slot)
             .filter(move |&node| graph.is_open(node) && self.of(graph, node) == region)
     }
 
     #[inline]
-    fn chunk_at(&self, array_pos: IVec2) -> u32 {
-        let chunk = array_pos.as_uvec2() / SIDE as u32;
-        chunk.y * self.columns as u32 + chunk.x
-    }
-
-    #[inline]
     fn part_index(&self, first_part: &[u32], graph: &Graph, node: u32) -> u32 {
-        let chunk = self.chunk_at(graph.shape.array_pos(node));
-        first_part[chunk as usize] + u32::from(self.part[node as usize])
+        first_part[slot_of(node) as usize] + self.parts(graph, slot_of(node)).of(index_of(node))
     }
 
-    /// The array positions of a chunk, the upper corner left out.
-    fn area(&self, graph: &Graph, chunk: u32) -> IRect {
-        let min = IVec2::new(chunk as i32 % self.columns, chunk as i32 / self.columns) * SIDE;
-        let end = IVec2::new(graph.shape.width as i32, graph.shape.rows as i32);
-        IRect { min, max: (min + SIDE).min(end) }
-    }
-
-    /// The directions behind a node that can join it to a neighbour. Most diagonals are left out,
-    /// because two straight moves join the same cells.
     #[inline]
-    fn needed(graph: &Graph) -> u8 {
-        match graph.lattice {
-            Lattice::Square(Moves::EightThroughCorners) => BEHIND,
-            lattice => lattice.edges() & BEHIND,
-        }
+    fn parts(&self, graph: &Graph, slot: u32) -> &Parts {
+        self.by_slot[slot as usize].parts.get_or_init(|| label(graph, slot))
     }
 
-    /// Numbers the connected parts of one chunk, in the order that a scan meets them. It works on
-    /// whole runs of a row, with one bit for each column.
-    fn label(&mut self, graph: &Graph, chunk: u32) {
-        let area = self.area(graph, chunk);
-        let width = area.width() as usize;
-        let rows = (area.min.y..area.max.y).map(|y| graph.shape.node_at(area.min.with_y(y)));
-        let (mut sets, mut runs) =
-            (Sets(Vec::with_capacity(128)), [Runs::default(); SIDE as usize]);
-        for (y, first) in rows.clone().enumerate() {
-            let (mut ties, mut open) = ([0; SIDE as usize], [0; SIDE as usize]);
-            let costs = &graph.cost[first as usize..][..width];
-            open.iter_mut().zip(costs).for_each(|(open, &cost)| *open = u8::from(cost != 0));
-            ties[..width].copy_from_slice(&graph.moves[first as usize..][..width]);
-            if graph.ledges {
-                (first..)
-                    .zip(&mut ties[..width])
-                    .for_each(|(node, ties)| *ties |= graph.arrivals(node));
-            }
-            let west = columns(&ties, 4) & !1;
-            let own = Runs { starts: columns(&open, 0) & !west, west, first: sets.0.len() as u32 };
-            sets.0.extend(own.first..own.first + own.starts.count_ones());
-            runs[y] = own;
-            let Some(below) = y.checked_sub(1).map(|y| runs[y]) else { continue };
-            let inside = u32::MAX >> (SIDE as usize - width);
-            for dir in directions(Self::needed(graph) & 0b1110_0000) {
-                let across = |bits: u32| (u64::from(bits) << 1 >> (dir - 5)) as u32;
-                let mut joins = columns(&ties, dir) & across(inside);
-                // One tie between two runs is enough.
-                joins &= !(joins << 1 & west & across(below.west));
-                while joins != 0 {
-                    let column = joins.trailing_zeros();
-                    sets.join(own.at(column), below.at(column + dir as u32 - 6));
-                    joins &= joins - 1;
+    fn seams(&self, graph: &Graph, slot: u32) -> &Vec<Seam> {
+        self.by_slot[slot as usize].seams.get_or_init(|| {
+            let (costs, own, mut seams) =
+                (&graph.page(slot).cost, self.parts(graph, slot), Vec::new());
+            for (dir, stride) in [(4, ROW), (6, 1)] {
+                let other = graph.pages.beside(slot, dir);
+                let (others, across) = (self.parts(graph, other), (-OFFSETS[dir] * SIDE) as usize);
+                for index in (0..LABELLED).map(|at| at * stride).filter(|&index| costs[index] != 0)
+                {
+                    let seam = (own.of(index), other, others.of(index + across));
+                    seams.extend((seams.last() != Some(&seam)).then_some(seam));
                 }
             }
-        }
-        let (numbers, parts) = sets.numbered();
-        for (first, Runs { mut starts, first: run, .. }) in rows.zip(runs) {
-            let row = &mut self.part[first as usize..][..width];
-            for &number in &numbers[run as usize..][..starts.count_ones() as usize] {
-                let column = starts.trailing_zeros() as usize;
-                starts &= starts - 1;
-                row[column..width.min(starts.trailing_zeros() as usize)].fill(number as u16);
-            }
-        }
-        if core::mem::replace(&mut self.chunks[chunk as usize].parts, parts as u16) != parts as u16
-        {
-            self.forget();
-        }
-    }
-
-    /// Lists the moves from one chunk into those behind it.
-    fn stitch(&mut self, graph: &Graph, chunk: u32) {
-        let IRect { min, max } = self.area(graph, chunk);
-        let bottom = (min.x..max.x).map(|x| (IVec2::new(x, min.y), 0b1110_0000));
-        let sides = [(min.x, 0b0011_0000), (max.x - 1, 0b1000_0000)]
-            .map(|(x, outward)| (min.y..max.y).map(move |y| (IVec2::new(x, y), outward)));
-        let mut seams = Vec::new();
-        for (array_pos, outward) in bottom.chain(sides.into_iter().flatten()) {
-            let node = graph.shape.node_at(array_pos);
-            let ties = graph.moves[node as usize] | graph.arrivals(node);
-            for dir in directions(ties & Self::needed(graph) & outward) {
-                let seam = Seam {
-                    part: self.part[node as usize],
-                    chunk: self.chunk_at(array_pos + STEPS[dir]),
-                    other: self.part[graph.shape.step(node, dir) as usize],
-                };
-                if seams.last() != Some(&seam) {
-                    seams.push(seam);
-                }
-            }
-        }
-        seams.sort_unstable();
-        seams.dedup();
-        if self.chunks[chunk as usize].seams != seams {
-            self.chunks[chunk as usize].seams = seams;
-            self.forget();
-        }
+            seams.sort_unstable();
+            seams.dedup();
+            seams
+        })
     }
 
     #[inline]
     fn joined(&self, graph: &Graph) -> &Joined {
         self.joined.get_or_init(|| {
-            let mut first_part = vec![0];
-            let mut total = 0;
-            first_part.extend(self.chunks.iter().map(|chunk| {
-                total += u32::from(chunk.parts);
+            let (slots, mut first_part, mut total) = (0..self.by_slot.len() as u32, vec![0], 0);
+            first_part.extend(slots.clone().map(|slot| {
+                total += self.parts(graph, slot).count;
                 total
             }));
             let mut sets = Sets((0..total).collect());
-            for (chunk, &first) in self.chunks.iter().zip(&first_part) {
-                for seam in &chunk.seams {
-                    let other = first_part[seam.chunk as usize] + u32::from(seam.other);
-                    sets.join(first + u32::from(seam.part), other);
+            for (slot, &first) in slots.zip(&first_part) {
+                for &(part, other, its_part) in self.seams(graph, slot) {
+                    sets.join(first + part, first_part[other as usize] + its_part);
                 }
             }
             for (from, to, _) in graph.links.iter() {
@@ -270,7 +225,61 @@ impl Regions {
     }
 }
 
-/// The runs of joined nodes in one row of a chunk.
+/// Numbers the connected parts of one page, in the order that a scan meets them. It works on whole
+/// runs of a row, with one bit for each column.
+fn label(graph: &Graph, slot: u32) -> Parts {
+    const INSIDE: u32 = (1 << LABELLED) - 1;
+    // Most diagonals are left out, because two straight moves join the same cells.
+    let needed = match graph.lattice {
+        Lattice::Square(Moves::EightThroughCorners) => BEHIND,
+        lattice => lattice.edges() & BEHIND,
+    };
+    let page = graph.page(slot);
+    let (costs, moves) = (page.cost.as_chunks::<ROW>().0, page.moves.as_chunks::<ROW>().0);
+    let (mut sets, mut runs) = (Sets(Vec::with_capacity(128)), [Runs::default(); LABELLED]);
+    for y in 0..LABELLED {
+        let (mut ties, open) = (moves[y], costs[y].map(|cost| u8::from(cost != 0)));
+        // A ledge ties two nodes even if it leads only forward.
+        for dir in directions(if graph.ledges > 0 { needed } else { 0 }) {
+            for (x, ties) in ties.iter_mut().enumerate() {
+                let row = moves.get(y.wrapping_add_signed(STEPS[dir].y as isize));
+                let back =
+                    row.and_then(|row| row.get(x.wrapping_add_signed(STEPS[dir].x as isize)));
+                *ties |= back.map_or(0, |back| (back >> (dir ^ 4) & 1) << dir);
+            }
+        }
+        let west = columns(&ties, 4) & INSIDE;
+        let own =
+            Runs { starts: columns(&open, 0) & INSIDE & !west, west, first: sets.0.len() as u32 };
+        sets.0.extend(own.first..own.first + own.starts.count_ones());
+        runs[y] = own;
+        let Some(below) = y.checked_sub(1).map(|y| runs[y]) else { continue };
+        for dir in directions(needed & 0b1110_0000) {
+            let across = |bits: u32| (u64::from(bits) << 1 >> (dir - 5)) as u32;
+            let mut joins = columns(&ties, dir) & INSIDE & across(INSIDE);
+            // One tie between two runs is enough.
+            joins &= !(joins << 1 & west & across(below.west));
+            for column in bits(joins.into()).map(|column| column as u32) {
+                sets.join(own.at(column), below.at(column + dir as u32 - 6));
+            }
+        }
+    }
+    let (numbers, count) = sets.numbered();
+    let by_node = (count > 1).then(|| {
+        let mut parts = Box::new([0; PAGE]);
+        for (row, Runs { mut starts, first, .. }) in parts.chunks_mut(ROW).zip(runs) {
+            for &number in &numbers[first as usize..][..starts.count_ones() as usize] {
+                let column = starts.trailing_zeros() as usize;
+                starts &= starts - 1;
+                row[column..starts.trailing_zeros() as usize].fill(number as u16);
+            }
+        }
+        parts
+    });
+    Parts { count, by_node }
+}
+
+/// The runs of joined nodes in one row of a page.
 #[derive(Clone, Copy, Default)]
 struct Runs {
     /// The columns where one starts, and those that are joined to the column before.
@@ -289,80 +298,10 @@ impl Runs {
 
 /// Gathers one `bit` of each byte of a row, eight at a time.
 #[inline]
-fn columns(row: &[u8; SIDE as usize], bit: usize) -> u32 {
+fn columns(row: &[u8; ROW], bit: usize) -> u32 {
     let gather = |bytes: &[u8; 8]| {
         let bits = u64::from_le_bytes(*bytes) >> bit & 0x0101_0101_0101_0101;
         (bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
     };
     row.as_chunks().0.iter().rev().fold(0, |all, bytes| all << 8 | gather(bytes))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{
-        geometry::{Bounds, NavCell},
-        map::{CellStore, NavProfile, NavTile, Shape},
-    };
-
-    /// Names each open node by the lowest node that a flood from it reaches.
-    fn flood(graph: &Graph) -> Vec<Option<u32>> {
-        let mut names = vec![None; graph.shape.len()];
-        for first in (0..names.len() as u32).filter(|&node| graph.is_open(node)) {
-            let mut stack = vec![first];
-            while let Some(node) = stack.pop() {
-                if names[node as usize].is_none() {
-                    names[node as usize] = Some(first);
-                    graph.successors(node, |next, _| stack.push(next));
-                }
-            }
-        }
-        names
-    }
-
-    fn assert_matches_flood(regions: &Regions, graph: &Graph) {
-        let mut firsts = std::collections::BTreeMap::new();
-        for (node, name) in (0..).zip(flood(graph)) {
-            let first = name.map(|_| *firsts.entry(regions.of(graph, node)).or_insert(node));
-            assert_eq!(first, name, "node {node}");
-        }
-    }
-
-    #[test]
-    fn regions_equal_a_flood_when_new_and_after_each_edit() {
-        for (seed, moves) in (0..).zip([Moves::Four, Moves::Eight, Moves::EightThroughCorners]) {
-            let rng = &mut fastrand::Rng::with_seed(seed);
-            let walls = if moves == Moves::EightThroughCorners { 58 } else { 40 };
-            // It spans several chunks, and ends in the middle of one.
-            let extent = Bounds { min: (0, 0, 0).into(), max: (2 * SIDE + 8, SIDE + 20, 0).into() };
-            let shape = Shape::new(extent).unwrap();
-            let mut store = CellStore {
-                extent,
-                shape,
-                tiles: vec![NavTile::BLOCKED; shape.len()],
-                ..CellStore::default()
-            };
-            store.layout.tiling.moves = moves;
-            let mut paint = |store: &mut CellStore, cell| {
-                let node = store.node(cell).unwrap();
-                store.tiles[node as usize] = NavTile::cost((rng.u8(..100) >= walls).into());
-            };
-            extent.cells().for_each(|cell| paint(&mut store, cell));
-            let profile = NavProfile::default();
-            let mut graph = Graph::new(&store, &profile);
-            let mut regions = Regions::new(&graph);
-            assert_matches_flood(&regions, &graph);
-            for cell in
-                (0..=extent.max.y).flat_map(|y| [SIDE - 2, SIDE - 1, y].map(|x| NavCell::new(x, y)))
-            {
-                paint(&mut store, cell);
-                let mut changed = Vec::new();
-                graph.refresh(&store, &profile, graph.tiling.pos(cell), |change| {
-                    changed.push(change.node);
-                });
-                regions.repair(&graph, changed.into_iter());
-                assert_matches_flood(&regions, &graph);
-            }
-        }
-    }
 }

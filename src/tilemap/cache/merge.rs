@@ -6,7 +6,6 @@ use super::space_cells::SpaceCells;
 use crate::{
     geometry::{Bounds, NavCell},
     grid::NavGrid,
-    map::NavTile,
     tilemap::{layer_cells::LayerCells, paint::Stack},
 };
 
@@ -40,7 +39,7 @@ impl SpaceCells {
             stale.sort_unstable_by_key(|cells| (cells.min.to_array(), cells.max.to_array()));
             stale.dedup();
         }
-        let (tiling, stored) = (grid.layout().tiling, grid.store.stored);
+        let tiling = grid.layout().tiling;
         let mut dirty = Vec::new();
         for &slot in &self.slots {
             dirty.extend(
@@ -50,7 +49,7 @@ impl SpaceCells {
             );
         }
         let mut last: (IVec3, &[u16]) = (IVec3::MAX, &[]);
-        let mut lay = |cell: NavCell| {
+        let mut tile = |cell: NavCell| {
             let block = IVec3::new(cell.x >> BLOCK, cell.y >> BLOCK, cell.floor);
             if block != last.0 {
                 last = (block, self.blocks.get(&block).map_or(&[], |slots| slots));
@@ -59,19 +58,13 @@ impl SpaceCells {
             for layer in last.1.iter().filter_map(|&slot| all[usize::from(slot)].as_ref()) {
                 layer.judge(pos, &mut stack);
             }
-            grid.lay(cell, stack.tile());
+            stack.tile()
         };
-        dirty.into_iter().map(|pos| tiling.cell(pos)).for_each(&mut lay);
-        stale.iter().flat_map(|cells| cells.intersection(stored).cells()).for_each(lay);
-        if !stale.is_empty() {
-            // An override that is off the map now must not bring back an old tile when it goes.
-            for (_, over) in
-                grid.store.overrides.iter_mut().filter(|(cell, _)| !stored.holds(**cell))
-            {
-                over.under = NavTile::BLOCKED;
-            }
-        }
-        grid.commit();
+        grid.edit(|edit| {
+            let all = dirty.into_iter().map(|pos| tiling.cell(pos));
+            let all = all.chain(stale.iter().flat_map(|cells| cells.cells()));
+            all.for_each(|cell| edit.lay(cell, tile(cell)));
+        });
         let has_tiles = self.layers(all).any(|layer| layer.tiles > 0);
         if grid.default_map().graph.open_count() == 0 && !stale.is_empty() && has_tiles {
             warn_once!(

@@ -1,10 +1,15 @@
 //! Fits the tilemaps of each floor onto one lattice.
 
-use bevy::{ecs::entity::EntityHashMap, math::Affine2, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::entity::EntityHashMap,
+    math::Affine2,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 
 use crate::{
     geometry::{Bounds, Frame, LatticePos, Layout, MAX_COORDINATE, TIE_BREAK, Tiling},
-    grid::shape_for,
+    map::{GridError, MAX_CELLS, check_size},
     tilemap::{
         layer_cells::{LayerCells, Placed, Pose},
         motion::Motion,
@@ -152,11 +157,11 @@ fn is_aligned(at: Vec2) -> bool {
     at.distance(at.round()) < ALIGNED
 }
 
-/// Where the layer lies and the cells that it spans, if they fit beside `extent`; or how to mend it.
+/// Where the layer lies and the cells that it spans, if there is `room` for them; or how to mend it.
 pub(super) fn fit(
     layout: &Layout,
     layer: &LayerCells,
-    extent: Bounds,
+    room: &mut Room,
 ) -> Result<(Placed, Bounds), String> {
     let (tiling, floor) = (layout.tiling, layer.pose.floor);
     let same_lattice = Tiling { map_type: layer.map_type, ..tiling }.lattice() == tiling.lattice();
@@ -164,26 +169,35 @@ pub(super) fn fit(
     let at =
         at.ok_or("give it the same type, grid size, scale and rotation as the other tilemaps")?;
     if at.abs().max_element() > MAX_COORDINATE as f32 {
+        room.refusal = Some(GridError::TooFar);
         return Err("move it to within 16,777,216 cells of the other tilemaps".into());
     }
     let origin = LatticePos { at: tiling.lattice().round(at + TIE_BREAK * ALIGNED), floor };
     let spans = layer.extent(origin, tiling);
-    shape_for(tiling, extent.union(spans)).map_err(|error| format!("with it, {error}"))?;
+    room.take(spans).map_err(|error| format!("with it, {}", room.refusal.insert(error)))?;
     Ok((Placed { origin, pose: layer.pose, snapped: !is_aligned(at) }, spans))
 }
 
-/// The cells to keep room for. A map that outgrows its room gets a margin, so that streaming
-/// chunks seldom move the storage.
-pub(super) fn room(tiling: Tiling, stored: Bounds, extent: Bounds) -> Bounds {
-    if stored.is_empty() || extent.is_empty() {
-        return extent;
+/// What the layers that have been placed so far take up.
+#[derive(Default)]
+pub(super) struct Room {
+    pub extent: Bounds,
+    /// Why a layer was left out.
+    pub refusal: Option<GridError>,
+    /// The boxes of the layers, and the sum of their cells. Layers on top of each other count once.
+    boxes: HashSet<[IVec3; 2]>,
+    cells: u64,
+}
+
+impl Room {
+    fn take(&mut self, spans: Bounds) -> Result<(), GridError> {
+        let is_new = !self.boxes.contains(&[spans.min, spans.max]);
+        let cells = self.cells.saturating_add(check_size(spans)? * u64::from(is_new));
+        if cells.min(check_size(self.extent.union(spans))?) > MAX_CELLS {
+            return Err(GridError::TooLarge);
+        }
+        self.boxes.insert([spans.min, spans.max]);
+        (self.cells, self.extent) = (cells, self.extent.union(spans));
+        Ok(())
     }
-    if stored.union(extent) == stored && stored.volume() <= 6 * extent.volume() {
-        return stored;
-    }
-    let margin = ((extent.max - extent.min + 1) / 4).with_z(0);
-    let roomy = Bounds { min: extent.min - margin, max: extent.max + margin };
-    let overlaps =
-        !stored.intersection(extent).is_empty() && stored.volume() <= 6 * extent.volume();
-    if overlaps && shape_for(tiling, roomy).is_ok() { roomy } else { extent }
 }

@@ -6,8 +6,11 @@ use bevy::{
 };
 use smallvec::SmallVec;
 
-use super::{Fault, placement, placement::Numbering};
-use crate::{geometry::Bounds, grid::NavGrid, tilemap::layer_cells::LayerCells};
+use super::{
+    Fault, placement,
+    placement::{Numbering, Room},
+};
+use crate::{geometry::Bounds, grid::NavGrid, map::GridError, tilemap::layer_cells::LayerCells};
 
 #[derive(Default)]
 pub(super) struct SpaceCells {
@@ -20,6 +23,9 @@ pub(super) struct SpaceCells {
     /// The slots of the layers over each block of cells.
     pub blocks: HashMap<IVec3, SmallVec<[u16; 4]>>,
     pub numbering: Numbering,
+    /// Why a tilemap did not fit beside the others, and whether one is too large even alone.
+    pub misfit: Option<GridError>,
+    pub has_oversized: bool,
 }
 
 impl SpaceCells {
@@ -53,10 +59,10 @@ impl SpaceCells {
         // Those already on the grid go first, so that a newcomer cannot crowd them out.
         let mut order: Vec<usize> = self.slots.iter().copied().map(usize::from).collect();
         order.sort_by_key(|&slot| all[slot].as_ref().is_some_and(|layer| layer.placed.is_none()));
-        let mut extent = Bounds::EMPTY;
+        let mut room = Room::default();
         for slot in order {
             let Some(layer) = &mut all[slot] else { continue };
-            let fit = (!layer.is_blank()).then(|| placement::fit(&layout, layer, extent));
+            let fit = (!layer.is_blank()).then(|| placement::fit(&layout, layer, &mut room));
             if let Some(Err(mend)) = &fit
                 && warned.insert((layer.entity, Fault::Misfit))
             {
@@ -69,21 +75,14 @@ impl SpaceCells {
             if retiled || was != is || layer.spans != spans {
                 self.stale.extend([core::mem::replace(&mut layer.spans, spans), spans]);
             }
-            (layer.is_moved, extent) = (false, extent.union(spans));
+            layer.is_moved = false;
         }
         let layers: Vec<&LayerCells> = self.layers(all).collect();
         self.numbering.note_placed(layers.into_iter());
-        let stored = if retiled {
-            extent
-        } else {
-            placement::room(layout.tiling, grid.store.stored, extent)
-        };
         let is_new = retiled || grid.is_empty();
-        match grid.reshape(layout.tiling, extent, stored) {
-            Ok(()) => grid.store.layout = layout,
-            Err(error) => warn_once!("the NavGrid cannot follow its tilemaps: {error}"),
-        }
-        grid.commit();
+        grid.reshape(layout.tiling, room.extent);
+        grid.store.layout = layout;
+        self.misfit = room.refusal;
         if is_new && !grid.is_empty() {
             warn_of_idle_edges(grid);
         }
@@ -92,7 +91,7 @@ impl SpaceCells {
 
 /// An edge that was set before the map type was known may join no neighbours on this map.
 fn warn_of_idle_edges(grid: &NavGrid) {
-    let steps = grid.store.blocked_steps();
+    let steps = grid.store.cells.blocked_steps();
     let idle = steps.filter(|&(from, to)| grid.layout().tiling.edge(from, to).is_none());
     if let Some((from, to)) = idle.min() {
         warn_once!(

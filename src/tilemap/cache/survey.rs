@@ -94,6 +94,7 @@ impl TilemapCache {
     pub(super) fn survey(&mut self, tilemaps: &Tilemaps, positions: &Positions) -> Vec<Entity> {
         let mut alive = vec![false; self.layers.len()];
         let (mut fresh, unmarked) = (Vec::new(), NavLayer::terrain());
+        self.spaces.values_mut().for_each(|space| space.has_oversized = false);
         for (entity, Geometry { map_type, size, to_local }, reading) in tilemaps.iter() {
             let rules =
                 positions.lineage(entity).find_map(|entity| tilemaps.layers.get(entity).ok());
@@ -101,8 +102,13 @@ impl TilemapCache {
             let Some(rules) = rules.or(has_legend.then_some(&unmarked)) else { continue };
             let Level { space, floor } = positions.level(entity);
             let pose = pose(entity, to_local, reading.map(Arc::as_ref), (positions, floor));
-            let sound = size.max_element() <= u16::MAX.into()
-                && (1..=MAX_CELLS).contains(&size.as_u64vec2().element_product())
+            let is_oversized = size.max_element() > u16::MAX.into()
+                || size.as_u64vec2().element_product() > MAX_CELLS;
+            if is_oversized {
+                self.spaces.entry(space).or_default().has_oversized = true;
+            }
+            let sound = !is_oversized
+                && size.min_element() > 0
                 && Frame::new(pose.to_world).is_some()
                 && pose.height.0.is_finite();
             if !sound {

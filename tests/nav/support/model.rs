@@ -147,6 +147,19 @@ impl Model {
         }
     }
 
+    /// Walls up a random rectangle in both, or fills it anew.
+    pub fn edit_area(&mut self, rng: &mut Rng, grid: &mut NavGrid) {
+        let (corner, reach, is_wall) = (self.cell(rng), rng.i32(1..45), rng.bool());
+        let is_inside = |cell: &NavCell| {
+            cell.floor == corner.floor
+                && (cell.x - corner.x).abs().max((cell.y - corner.y).abs()) < reach
+        };
+        let tile = |cell| (cell, if is_wall { NavTile::BLOCKED } else { self.random_tile(rng) });
+        let tiles: Vec<_> = grid.cells().filter(is_inside).map(tile).collect();
+        self.tiles.extend(tiles.iter().copied());
+        grid.set_many(tiles);
+    }
+
     fn edge_steps(&self) -> Vec<IVec2> {
         let steps = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, -1), (-1, 1)];
         steps.into_iter().take(if self.moves.is_none() { 6 } else { 4 }).map(IVec2::from).collect()
