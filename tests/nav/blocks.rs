@@ -241,3 +241,38 @@ fn jumps_that_are_asked_for_by_name_get_their_landmarks_on_terrain() {
     grid.build_tables();
     assert!(expanded(&grid) < before / 2);
 }
+
+#[test]
+fn a_link_is_used_as_soon_as_an_end_that_was_shut_or_unloaded_opens() {
+    for seed in seeds(48) {
+        let rng = &mut Rng::with_seed(seed);
+        let mut grid =
+            if seed % 2 == 0 { NavGrid::new(150, 150).unwrap() } else { terrain(150, seed) };
+        let ends = [IVec2::splat(20), IVec2::splat(130)];
+        let ends = ends.map(|end| end + IVec2::new(rng.i32(-9..9), rng.i32(-9..9)));
+        let around = |end: IVec2, reach: i32| {
+            let square = (-reach..=reach).flat_map(move |y| (-reach..=reach).map(move |x| (x, y)));
+            square.map(move |by| NavCell::from(end + IVec2::from(by)))
+        };
+        let fill = |grid: &mut NavGrid, end, reach, tile: NavTile| {
+            grid.set_many(around(end, reach).map(|cell| (cell, tile)));
+        };
+        ends.into_iter().for_each(|end| fill(&mut grid, end, 40, NavTile::cost(1)));
+        grid.set_link(ends[0], ends[1], 1).unwrap();
+        let (shut, reach) = (ends[rng.usize(..2)], rng.choice([0, 40]).unwrap());
+        fill(&mut grid, shut, reach, rng.choice([NavTile::BLOCKED, NavTile::cost(255)]).unwrap());
+        let (start, goal) = (ends[0] + IVec2::new(0, 35), ends[1] - IVec2::new(35, 0));
+        let mut field = NavField::new([goal], NavProfile::default());
+        grid.build_hierarchy(&NavProfile::default()).unwrap();
+        field.update(&grid, u64::MAX).unwrap();
+
+        fill(&mut grid, shut, reach, NavTile::cost(1));
+        for _ in 0..2 {
+            assert_cost(&grid.find_path(start, goal), 71.0);
+            assert_cost(&grid.find_path(start, by_blocks(goal)), 71.0);
+            field.update(&grid, u64::MAX).unwrap();
+            assert_eq!(field.cost(&grid, start), Some(71.0), "seed {seed}");
+            grid.build_tables();
+        }
+    }
+}

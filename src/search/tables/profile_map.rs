@@ -110,6 +110,12 @@ impl ProfileMap {
         for &area in edited {
             self.graph.refresh(area, &mut changes);
         }
+        // A link whose end opens is news at its other end too, which may not even have known of it.
+        let (links, pages) = (&self.graph.links, &self.graph.pages);
+        let ends = changes.iter().flat_map(|it| it.nodes(it.cheaper & links.touch_row(it.first)));
+        let far_ends = ends.flat_map(|end| links.leaving(end).iter().chain(links.entering(end)));
+        let news: Vec<Change> = far_ends.map(|far| Change::of_link(pages, far.0, true)).collect();
+        changes.extend(news);
         self.absorb(changes, library);
     }
 
