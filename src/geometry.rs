@@ -10,7 +10,8 @@ mod outline;
 pub(crate) use self::{
     bounds::Bounds,
     lattice::{
-        DIAGONAL, Lattice, STEPS, STRAIGHT, bits, direction, directions, from_tiles, to_tiles,
+        DIAGONAL, Lattice, NOT_TOWARD, STEPS, STRAIGHT, bits, direction, directions, from_tiles,
+        to_tiles,
     },
     layout::{Frame, LatticePos, Layout, MAX_COORDINATE, TIE_BREAK, Tiling},
     line::{line, next_step},

@@ -214,9 +214,8 @@ impl NavGrid {
         self.maps.upkeep(None, self.table_limit);
     }
 
-    /// As [`build_tables`](Self::build_tables), with those that
-    /// [`Algorithm::Hierarchical`] uses for `profile`, which a map that
-    /// suits jumps does not get otherwise.
+    /// As [`build_tables`](Self::build_tables), with those that [`Algorithm::Hierarchical`] uses for
+    /// `profile`, which a map that suits jumps does not get otherwise.
     ///
     /// # Errors
     /// If the grid cannot serve the profile.

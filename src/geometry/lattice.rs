@@ -30,6 +30,9 @@ pub(crate) fn direction(step: IVec2) -> Option<usize> {
     (step.abs().max_element() == 1).then(|| BY_STEP[(step.y * 3 + step.x + 4) as usize])
 }
 
+/// The directions that do not lead south, west, north or east in turn, as masks.
+pub(crate) const NOT_TOWARD: [u8; 4] = [0b0001_1111, 0b1100_0111, 0b1111_0001, 0b0111_1100];
+
 /// The places of the bits that are set in `mask`, lowest first.
 #[inline(always)]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {

@@ -9,7 +9,7 @@ use super::{
     moves::{legal, legal_among},
     pages::{OFFSETS, PAGE, Pages, ROW, SIDE, around},
 };
-use crate::geometry::{Lattice, LatticePos, STEPS, directions};
+use crate::geometry::{Lattice, LatticePos, NOT_TOWARD, STEPS, directions};
 
 /// The length of a row of the prices that a page is worked out from, which has room for the
 /// largest body on both sides.
@@ -19,7 +19,7 @@ const MARGIN: usize = ROW + 1;
 /// For each column, the directions that do not leave the array by its west or east side.
 const INWARD: [u8; ROW] = {
     let mut inward = [u8::MAX; ROW];
-    (inward[0], inward[ROW - 1]) = (!0b0011_1000, !0b1000_0011);
+    (inward[0], inward[ROW - 1]) = (NOT_TOWARD[1], NOT_TOWARD[3]);
     inward
 };
 

@@ -158,8 +158,7 @@ impl Shared {
         {
             return None;
         }
-        let end = field.read(map, start, &mut scratch.trail);
-        let Some(end) = end else {
+        let Some(end) = field.read(map, start, &mut scratch.trail) else {
             scratch.trail.clear();
             return None;
         };

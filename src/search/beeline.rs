@@ -33,6 +33,8 @@ pub(crate) fn beeline(
     let is_clear = from.floor == to.floor
         && (layout.append(trail, start, [first, second])
             || (graph.lattice != Lattice::Hex && layout.append(trail, start, [second, first])));
-    trail.truncate(if is_clear { usize::MAX } else { 0 });
+    if !is_clear {
+        trail.clear();
+    }
     is_clear
 }

@@ -273,9 +273,16 @@ impl Job {
         if matches!(self.engine, Engine::Jumps) && !avoided.allows_all(graph, &scratch.trail) {
             return self.hand_over(map, question, scratch, given);
         }
-        scratch.straighten(graph, avoided, self.algorithm);
-        let path = question.path(map, scratch, self.avoided.as_deref(), self.algorithm);
-        Some(Ok(NavPath { goal: index, partial: self.partial, optimal: self.optimal, ..path }))
+        Some(Ok(NavPath { goal: index, ..self.path(map, question, scratch) }))
+    }
+
+    /// The path that is in the scratch's trail.
+    #[inline]
+    fn path(&self, map: &ProfileMap, question: Question, scratch: &mut Scratch) -> NavPath {
+        let avoided = self.avoided.as_deref();
+        scratch.straighten(&map.graph, avoided.unwrap_or(Avoided::none()), self.algorithm);
+        let path = question.path(map, scratch, avoided, self.algorithm);
+        NavPath { partial: self.partial, optimal: self.optimal, ..path }
     }
 
     /// The answer of a search that met no goal: `error`, or the way to the node that misses least.
@@ -298,12 +305,6 @@ impl Job {
         let (_, _, end) =
             ranked.filter(|rank| rank.1 <= question.cost_limit()).min().ok_or(error)?;
         scratch.trace(graph, end, false);
-        scratch.straighten(
-            graph,
-            self.avoided.as_deref().unwrap_or(Avoided::none()),
-            self.algorithm,
-        );
-        let path = question.path(map, scratch, self.avoided.as_deref(), self.algorithm);
-        Ok(NavPath { partial: true, optimal: self.optimal, ..path })
+        Ok(NavPath { partial: true, ..self.path(map, question, scratch) })
     }
 }

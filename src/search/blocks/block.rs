@@ -3,7 +3,7 @@
 use bevy::math::IVec2;
 
 use crate::{
-    geometry::{LatticePos, bits},
+    geometry::{LatticePos, NOT_TOWARD, bits},
     map::{Change, Graph, Pages, ROW, slot_of, spot_of},
 };
 
@@ -145,13 +145,11 @@ impl Ground {
     #[inline]
     pub(crate) fn of(graph: &Graph, block: Block) -> Self {
         const INWARD: [[u8; 16]; 16] = {
-            let (mut inward, mut at) = ([[u8::MAX; 16]; 16], 0);
-            while at < 16 {
-                inward[0][at] &= 0b0001_1111;
-                inward[15][at] &= 0b1111_0001;
-                inward[at][0] &= 0b1100_0111;
-                inward[at][15] &= 0b0111_1100;
-                at += 1;
+            let (mut inward, mut lane) = ([[u8::MAX; 16]; 16], 0);
+            while lane < 64 {
+                let cell = Block::cell_of(lane);
+                inward[cell / 16][cell % 16] &= NOT_TOWARD[lane / 16];
+                lane += 1;
             }
             inward
         };

@@ -48,13 +48,12 @@ impl Inside {
         for cost in costs.iter_mut().filter(|cost| **cost < floor) {
             *cost = NONE;
         }
-        let each_seed = |visit: &mut dyn FnMut(usize, u64)| {
-            for point in points.of(block).iter().filter(|point| point.cost >= floor) {
-                visit(Block::home(point.node).1, point.cost);
-            }
-        };
-        let mut base = costs.iter().copied().fold(NONE, u64::min);
-        each_seed(&mut |_, cost| base = base.min(cost));
+        let points_above = points.of(block).iter().filter(|point| point.cost >= floor);
+        let base = costs
+            .iter()
+            .copied()
+            .chain(points_above.clone().map(|point| point.cost))
+            .fold(NONE, u64::min);
         (self.sheet, self.base, self.costlier) = (Sheet::NONE, base, None);
         if base == NONE {
             return;
@@ -66,7 +65,7 @@ impl Inside {
             has_costlier |= !is_near && cost != NONE;
         };
         (0..64).for_each(|lane| seed(Block::cell_of(lane), costs[lane]));
-        each_seed(&mut seed);
+        points_above.for_each(|point| seed(Block::home(point.node).1, point.cost));
         let ground = (&course.ground(block), course.graph.lattice);
         self.sheet.relax(ground, Flow::ToSeeds, Some(&mut self.ways));
         if has_costlier {

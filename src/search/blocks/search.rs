@@ -136,7 +136,9 @@ impl BlockSearch {
         }
         // Counting bits is slow unless the compiler may use the instructions that come with vectors.
         let end = dispatch!(level(), _ => memory.trace(&course, self.start, &mut scratch.trail, &mut scratch.work));
-        scratch.trail.truncate(if end.is_some() { usize::MAX } else { 0 });
+        if end.is_none() {
+            scratch.trail.clear();
+        }
         end.map(Outcome::Stopped)
     }
 
