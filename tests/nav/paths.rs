@@ -178,6 +178,7 @@ fn tables_are_built_only_when_earned_and_stay_under_their_cap() {
     .unwrap();
     let effort = |grid: &NavGrid| grid.find_path((0, 95), (95, 95)).unwrap().nodes_expanded();
     assert_eq!((grid.upkeep(1 << 20), grid.table_bytes()), (0, 0));
+    let untabled = effort(&grid.clone());
     let plain = PathRequest::to((95, 95)).algorithm(Algorithm::AStar);
     let before = grid.clone().find_path((0, 95), plain).unwrap().nodes_expanded();
     for _ in 0..20 {
@@ -185,6 +186,7 @@ fn tables_are_built_only_when_earned_and_stay_under_their_cap() {
         grid.upkeep(10_000);
     }
     assert!(effort(&grid) * 20 < before && grid.table_bytes() > 0);
+    assert!(effort(&grid) < untabled, "{} against {untabled}", effort(&grid));
     grid.set_table_limit(300_000);
     grid.build_tables();
     assert!((90_000..=300_000).contains(&grid.table_bytes()));
